@@ -1,0 +1,1 @@
+"""ROC statistics on numpy: arrays in, records out. No files, no printing."""

@@ -1,0 +1,173 @@
+"""Operating points: the confusion matrix and its rates at given thresholds, or at all of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from roccli.engine.measures import youden
+from roccli.engine.ordering import run_edges
+from roccli.engine.ranking import Ranked, Window, groups_of, orient, without_groups
+from roccli.engine.steps import worth
+
+CURVE_FIELDS = ("threshold", "tp", "fp", "tn", "fn", "tpr", "fpr", "precision")
+POINT_FIELDS = (
+    *CURVE_FIELDS[:-1],
+    "specificity",
+    "precision",
+    "npv",
+    "lr_pos",
+    "lr_neg",
+    "accuracy",
+    "f1",
+    "mcc",
+    "youden",
+)
+
+
+class Points(NamedTuple):
+    """Thresholds, and the mass of each class that they call positive."""
+
+    groups: np.ndarray
+    thresholds: np.ndarray
+    tp: np.ndarray
+    fp: np.ndarray
+
+    def take(self, rows: np.ndarray | slice) -> "Points":
+        return Points(*(column[rows] for column in self))
+
+
+def join(pieces: Iterable[Points]) -> Points:
+    return Points(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def group_codes(keys: np.ndarray) -> np.ndarray:
+    return np.broadcast_to(groups_of(keys), len(keys)).astype(np.int32)
+
+
+def at(ranked: Ranked, thresholds: np.ndarray, groups: np.ndarray) -> Points:
+    """Thresholds are inclusive."""
+    keys = ranked.keys_for(thresholds, groups)
+    tp, fp = (side.mass_before(side.keys.searchsorted(keys, "right"), groups) for side in ranked.sides)
+    return Points(groups, thresholds, tp, fp)
+
+
+def origins(ranked: Ranked) -> Points:
+    """The point of each group that calls no row positive. No threshold does that where a score is infinite."""
+    groups = np.arange(ranked.group_count, dtype=np.int32)
+    beyond = at(ranked, np.full(len(groups), -np.inf if ranked.lower else np.inf), groups)
+    nothing = np.zeros(len(groups), np.int64)
+    return Points(groups, np.where((beyond.tp > 0) | (beyond.fp > 0), np.nan, beyond.thresholds), nothing, nothing)
+
+
+def distinct_points(window: Window, lower: bool) -> Points:
+    """A point for each distinct score in the window."""
+    own, other = window.own.keys[window.own_rows], window.other.keys[window.other_rows]
+    keys = np.concatenate([run[run_edges(run)[:-1]] for run in (own, other)])
+    keys.sort(kind="stable" if keys.dtype.kind == "c" else None)
+    keys = keys[run_edges(keys)[:-1]]
+    groups = groups_of(keys)
+    tp = window.own.mass_before(own.searchsorted(keys, "right") + window.own_rows.start, groups)
+    fp = window.other.mass_before(other.searchsorted(keys, "right") + window.other_rows.start, groups)
+    return Points(group_codes(keys), orient(without_groups(keys), lower), tp, fp)
+
+
+def full_curve(ranked: Ranked) -> Points:
+    """Each group's curve from (0, 0) to (1, 1), with a point for each distinct score."""
+    return _from_origins(ranked, ranked.walk(lambda window: distinct_points(window, ranked.lower)))
+
+
+def sweep(ranked: Ranked, count: int) -> Points:
+    """Each group's curve at `count` evenly spaced thresholds, from its most positive finite score to its least."""
+    groups = np.arange(ranked.group_count, dtype=np.int32)
+    first, last = finite_extremes(ranked)
+    along = np.linspace(0, 1, count) if count > 1 else np.ones(1)
+    thresholds = np.outer(first, 1 - along) + np.outer(last, along)  # cannot overflow, unlike last - first
+    thresholds = thresholds.clip(np.minimum(first, last)[:, None], np.maximum(first, last)[:, None])
+    thresholds = (np.maximum if ranked.lower else np.minimum).accumulate(thresholds, axis=1)
+    points = at(ranked, thresholds.ravel(), np.repeat(groups, count))
+    # Only an infinite threshold reaches the rows that score infinitely low.
+    ends, reached = (
+        at(ranked, np.full(len(groups), np.inf if ranked.lower else -np.inf), groups),
+        points.take(slice(count - 1, None, count)),
+    )
+    return _from_origins(ranked, [points, ends.take((ends.tp > reached.tp) | (ends.fp > reached.fp))])
+
+
+def landmarks(ranked: Ranked, count: int, including: np.ndarray) -> Points:
+    """An ungrouped curve's origin and at most about `count` exact points, spread evenly through both classes."""
+    picks = [ranked.keys_for(including[~np.isnan(including)], 0)]
+    for side in ranked.sides:
+        distinct = side.keys[run_edges(side.keys)[:-1]]
+        picks.append(
+            distinct[np.linspace(0, len(distinct) - 1, min(count // 2, len(distinct))).round().astype(np.intp)]
+        )
+    thresholds = ranked.scores_of(np.unique(np.concatenate(picks)))
+    found = at(ranked, thresholds, np.zeros(len(thresholds), np.int32))
+    return _from_origins(ranked, [found.take((found.tp > 0) | (found.fp > 0))])
+
+
+def finite_extremes(ranked: Ranked) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's most and least positive finite scores, or 0 where it has none."""
+    groups = np.arange(ranked.group_count)
+    first, last = np.full(len(groups), np.inf), np.full(len(groups), -np.inf)
+    infinite = [ranked.keys_for(orient(keys, ranked.lower), groups) for keys in (last, first)]
+    for side in ranked.sides:
+        start, stop = side.keys.searchsorted(infinite[0], "right"), side.keys.searchsorted(infinite[1])
+        some = start < stop
+        first[some] = np.minimum(first[some], without_groups(side.keys[start[some]]))
+        last[some] = np.maximum(last[some], without_groups(side.keys[stop[some] - 1]))
+    found = first <= last
+    return orient(np.where(found, first, 0), ranked.lower), orient(np.where(found, last, 0), ranked.lower)
+
+
+def confusion(
+    ranked: Ranked, points: Points, fields: Sequence[str], prevalence: float | None = None
+) -> dict[str, np.ndarray]:
+    """The named fields at each point. A rate with no denominator is NaN. `prevalence` restates precision and NPV."""
+    positives, negatives = ranked.sides
+    groups = points.groups if ranked.group_count > 1 else 0
+    m, n = positives.total[groups], negatives.total[groups]
+    # Rates are worked out in units of positive mass, where no scale of weights can overflow.
+    scale = worth(negatives, positives, groups)
+    tp, fn, fp_mass, tn_mass = points.tp, m - points.tp, points.fp, n - points.fp
+    fp, tn = (fp_mass, tn_mass) if scale is None else (fp_mass * scale, tn_mass * scale)
+
+    def predictive(right: Any, wrong: Any, share: float | None, right_total: Any, wrong_total: Any) -> np.ndarray:
+        if share is not None:
+            right, wrong = share * _ratio(right, right_total), (1 - share) * _ratio(wrong, wrong_total)
+        return _ratio(right, right + wrong)
+
+    formulas: dict[str, Callable[[], np.ndarray]] = {
+        "threshold": lambda: points.thresholds,
+        "tp": lambda: positives.amount(tp, groups),
+        "fp": lambda: negatives.amount(fp_mass, groups),
+        "tn": lambda: negatives.amount(tn_mass, groups),
+        "fn": lambda: positives.amount(fn, groups),
+        "tpr": lambda: tp / m,
+        "fpr": lambda: fp_mass / n,
+        "specificity": lambda: tn_mass / n,
+        "precision": lambda: predictive(tp, fp, prevalence, m, n if scale is None else n * scale),
+        "npv": lambda: predictive(tn, fn, None if prevalence is None else 1 - prevalence, fp + tn, m),
+        "lr_pos": lambda: _ratio(1.0 * tp * n, 1.0 * fp_mass * m),
+        "lr_neg": lambda: _ratio(1.0 * fn * n, 1.0 * tn_mass * m),
+        "accuracy": lambda: _ratio(tp + tn, m + fp + tn),
+        "f1": lambda: _ratio(2.0 * tp, 2.0 * tp + fp + fn),
+        "mcc": lambda: _ratio(
+            1.0 * tp * tn - 1.0 * fp * fn, np.sqrt(1.0 * m * (fp + tn) * (1.0 * (tp + fp) * (tn + fn)))
+        ),
+        "youden": lambda: youden(tp, fp_mass, m, n),
+    }
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {name: formulas[name]() for name in fields}
+
+
+def _ratio(part: Any, whole: Any) -> np.ndarray:
+    ratio = np.divide(part, whole)
+    ratio[np.isinf(ratio)] = np.nan
+    return ratio
+
+
+def _from_origins(ranked: Ranked, pieces: list[Points]) -> Points:
+    points = join([origins(ranked), *pieces])
+    return points if ranked.group_count == 1 else points.take(np.argsort(points.groups, kind="stable"))

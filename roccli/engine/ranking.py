@@ -1,0 +1,185 @@
+"""The one sorted structure: each class's keys in order, with the mass before each row.
+
+A *key* is a score turned so that the most positive row sorts first. With groups it is the complex number
+group + key * i, which numpy orders by group and then key, so one walk serves every group at once.
+
+*Mass* is what a row counts for, always as an integer: 1, its count, or its weight in fixed point. Integer
+sums are exact, so neither row order nor the size of other groups can change a result.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from roccli.engine.cases import Cases, Sample
+from roccli.engine.ordering import gather, run_edges, sort_rows
+from roccli.errors import RoccliError
+from roccli.threads import each
+
+Outcome = TypeVar("Outcome")
+Groups = np.ndarray | int  # a code for each element, or 0 where there are no groups
+
+WINDOW_ROWS = 1 << 15
+MOST_CASES = 1 << 53
+WEIGHT_BITS = 61  # two masses can still be added in an int64
+
+
+class Side(NamedTuple):
+    """One class. `bounds` has an entry per group and one more; `base`, `total` and `unit` have one per group."""
+
+    keys: np.ndarray
+    bounds: np.ndarray  # the row at which each group starts
+    base: np.ndarray  # the running mass at which each group starts
+    total: np.ndarray
+    running: np.ndarray | None = None  # mass before each row, modulo 2**64; None where every row has mass 1
+    unit: np.ndarray | None = None  # the sampling weight of one unit of mass
+    order: np.ndarray | None = None  # the input row of each key
+
+    def mass_before(self, rows: np.ndarray, groups: Groups) -> np.ndarray:
+        return (rows if self.running is None else self.running.take(rows)) - self.base[groups]
+
+    def masses(self, rows: slice) -> np.ndarray:
+        if self.running is None:
+            return np.ones(rows.stop - rows.start, np.int64)
+        return np.diff(self.running[rows.start : rows.stop + 1])
+
+    def amount(self, mass: np.ndarray, groups: Groups) -> np.ndarray:
+        """Mass in the user's terms: cases, or summed weight."""
+        return mass if self.unit is None else mass * self.unit[groups]
+
+    @property
+    def cases(self) -> np.ndarray:
+        """How many cases each group holds. A sampling weight does not make a row more than one."""
+        return self.total if self.unit is None else np.diff(self.bounds)
+
+    @property
+    def all_rows(self) -> slice:
+        return slice(0, len(self.keys))
+
+
+class Window(NamedTuple):
+    """The rows of both classes in one range of keys. Ties never straddle two windows."""
+
+    own: Side
+    other: Side
+    own_rows: slice
+    other_rows: slice
+
+    def swapped(self) -> "Window":
+        return Window(self.other, self.own, self.other_rows, self.own_rows)
+
+
+class Ranked:
+    def __init__(self, positives: Side, negatives: Side, lower: bool) -> None:
+        self.positives, self.negatives, self.lower = positives, negatives, lower
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.positives, self.negatives
+
+    @property
+    def group_count(self) -> int:
+        return len(self.positives.total)
+
+    @property
+    def weighted(self) -> bool:
+        return self.positives.unit is not None
+
+    @property
+    def defined(self) -> np.ndarray:
+        """Which groups hold both classes."""
+        return (self.positives.total > 0) & (self.negatives.total > 0)
+
+    def whole(self) -> Window:
+        return Window(self.positives, self.negatives, self.positives.all_rows, self.negatives.all_rows)
+
+    def walk(self, visit: Callable[[Window], Outcome]) -> list[Outcome]:
+        """Visit every window, most positive first. Windows fit the CPU's cache, and do not depend on the threads."""
+        if max(len(side.keys) for side in self.sides) <= WINDOW_ROWS:
+            return [visit(self.whole())]
+        borders = np.sort(np.concatenate([side.keys[WINDOW_ROWS::WINDOW_ROWS] for side in self.sides]))
+        borders = borders[run_edges(borders)[:-1]]
+        own, other = ([0, *side.keys.searchsorted(borders).tolist(), len(side.keys)] for side in self.sides)
+        rows = zip(map(slice, own, own[1:]), map(slice, other, other[1:]), strict=True)
+        return each(visit, [Window(self.positives, self.negatives, *pair) for pair in rows])
+
+    def keys_for(self, scores: np.ndarray, groups: Groups) -> np.ndarray:
+        keys = orient(scores, self.lower)
+        return with_groups(keys, groups) if self.positives.keys.dtype.kind == "c" else keys
+
+    def scores_of(self, keys: np.ndarray) -> np.ndarray:
+        return orient(without_groups(keys), self.lower)
+
+
+def rank(cases: Cases, keep_order: bool = False, overwrite: bool = False) -> Ranked:
+    """Sort both classes. `overwrite` reuses the score arrays' memory, and leaves them meaningless."""
+    large = sum(len(sample.scores) for sample in cases.samples) > 2 * WINDOW_ROWS
+    positives, negatives = each(lambda sample: _sort(sample, cases, keep_order, overwrite), cases.samples, large)
+    return Ranked(positives, negatives, cases.lower)
+
+
+def orient(scores: np.ndarray, lower: bool, out: np.ndarray | None = None) -> np.ndarray:
+    """Scores to keys, or back. Arithmetic with 0.0 also turns -0.0 into 0.0."""
+    return (np.add if lower else np.subtract)(0.0, scores, out=out)
+
+
+def with_groups(keys: np.ndarray, groups: Groups) -> np.ndarray:
+    # Multiplying an infinite key by 1j would make NaN.
+    joined = np.empty(len(keys), np.complex128)
+    joined.real, joined.imag = groups, keys
+    return joined
+
+
+def without_groups(keys: np.ndarray) -> np.ndarray:
+    return keys.imag if keys.dtype.kind == "c" else keys
+
+
+def groups_of(keys: np.ndarray) -> Groups:
+    return keys.real.astype(np.intp) if keys.dtype.kind == "c" else 0
+
+
+def reduce_by_group(combine: np.ufunc, values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Reduce sorted rows group by group. An empty group gets 0."""
+    filled = bounds[1:] > bounds[:-1]
+    reduced = np.zeros(len(filled), values.dtype)
+    reduced[filled] = combine.reduceat(values, bounds[:-1][filled])
+    return reduced
+
+
+def _sort(sample: Sample, cases: Cases, keep_order: bool, overwrite: bool) -> Side:
+    keys = orient(sample.scores, cases.lower, sample.scores if overwrite else None)
+    order: Any = None
+    if sample.weights is None and sample.groups is None and not keep_order:
+        keys.sort()
+    else:
+        order, keys = sort_rows(keys, sample.groups, cases.group_count)
+    bounds = np.array([0, len(keys)])
+    if sample.groups is not None:
+        sizes = np.bincount(sample.groups, minlength=cases.group_count)
+        bounds = np.append(0, sizes.cumsum())
+        keys = with_groups(keys, np.repeat(np.arange(cases.group_count, dtype=np.int32), sizes))
+    running = unit = None
+    if sample.weights is not None:
+        running, unit = _running_mass(gather(sample.weights, order), bounds, cases.counted)
+    marks = bounds if running is None else running[bounds]
+    return Side(keys, bounds, marks[:-1], marks[1:] - marks[:-1], running, unit, order if keep_order else None)
+
+
+def _running_mass(weights: np.ndarray, bounds: np.ndarray, counted: bool) -> tuple[np.ndarray, np.ndarray | None]:
+    with np.errstate(over="ignore"):
+        sums = reduce_by_group(np.add, weights, bounds)
+    unit = None
+    if counted and sums.sum() >= MOST_CASES:
+        raise RoccliError("the counts of one class add up to 2^53 or more", "Use --weight for numbers this large.")
+    if not counted:
+        if not np.isfinite(sums).all():
+            raise RoccliError("the weights add up to more than a float can hold", "Scale them down.")
+        # A power of two scales exactly, and rounding up keeps the tiniest weight present.
+        unit = np.ldexp(1.0, np.maximum(np.frexp(sums)[1] - WEIGHT_BITS, -1074))
+        weights /= unit[0] if len(unit) == 1 else np.repeat(unit, np.diff(bounds))
+        np.ceil(weights, out=weights)
+    running = np.empty(len(weights) + 1, np.int64)
+    running[0] = 0
+    running[1:] = weights
+    return np.cumsum(running, out=running), unit

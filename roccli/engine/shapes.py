@@ -1,0 +1,189 @@
+"""The lines and bars that figures draw, small enough to draw however many rows there are."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from roccli.engine import points
+from roccli.engine.intervals import wilson
+from roccli.engine.measures import require_probabilities
+from roccli.engine.ranking import Ranked, Side, Window
+from roccli.engine.steps import Steps, steps_in
+
+# Each kind of figure, and the measure that sums it up.
+KINDS = {"roc": "auc", "pr": "ap", "det": "eer", "calibration": "brier"}
+MEAN_CURVE_POINTS = 201
+
+
+class Line(NamedTuple):
+    x: np.ndarray
+    y: np.ndarray
+
+
+class Band(NamedTuple):
+    lower: Line
+    upper: Line
+
+
+class Histograms(NamedTuple):
+    """The share of each class between consecutive edges. Infinite scores count in the end bins."""
+
+    edges: np.ndarray
+    positives: np.ndarray
+    negatives: np.ndarray
+
+
+class Trace(NamedTuple):
+    """One curve of a figure, with the result fields that its labels quote."""
+
+    name: str
+    line: Line
+    values: Mapping[str, float]
+    band: Band | None = None
+    histograms: Histograms | None = None
+
+
+class Exploration(NamedTuple):
+    """One score's part of the report."""
+
+    values: Mapping[str, float]
+    roc: Line
+    precision_recall: Line
+    histograms: Histograms
+    stops: Mapping[str, np.ndarray]  # the fields of each point that the slider can choose
+    best_stop: int
+    lower: bool
+
+
+def thin(line: Line, pixels: int, scale: Callable[[np.ndarray], np.ndarray] = np.asarray) -> Line:
+    """Drop points that move the line by less than one of `pixels` across the unit square."""
+    if len(line.x) <= pixels:
+        return line
+    # A cell's diagonal is half a pixel, so thinning a thinned line still stays within one.
+    x, y = (np.floor(scale(values) * (3 * pixels)) for values in line)
+    jump = np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y)))
+    keep = np.ones(len(x), bool)
+    keep[1:-1] = (jump[:-1] > 0) | (jump[1:] > 1)
+    return Line(line.x[keep], line.y[keep])
+
+
+def roc(ranked: Ranked, pixels: int, scale: Callable[[np.ndarray], np.ndarray] = np.asarray) -> Line:
+    """The corners of an ungrouped curve. Tied scores make one sloping segment."""
+    return _traced(ranked, _roc_corners, pixels, scale, Line(np.zeros(1), np.zeros(1)), Line(np.ones(1), np.ones(1)))
+
+
+def det(ranked: Ranked, pixels: int) -> Line:
+    line = roc(ranked, pixels, _stretch_tails)
+    return Line(line.x, 1 - line.y)
+
+
+def precision_recall(ranked: Ranked, pixels: int) -> Line:
+    """Steps whose area is the average precision: each precision holds over the recall that it gains."""
+    nothing = Line(np.empty(0), np.empty(0))
+    return _traced(ranked, _pr_corners, pixels, np.asarray, nothing, nothing)
+
+
+def calibration(ranked: Ranked, bins: int) -> Line:
+    """The mean score and the share of positives in each filled bin of equal width."""
+    require_probabilities(ranked, "--kind calibration")
+    edges = np.arange(bins + 1) / bins
+    totals = []
+    for side in ranked.sides:
+        amounts = side.amount(side.masses(side.all_rows), 0)
+        cuts = _bin_rows(ranked, side, edges)
+        parts = [slice(stop, start) for start, stop in pairwise(cuts)]
+        totals.append(
+            [(amounts[rows].sum(), (amounts[rows] * ranked.scores_of(side.keys[rows])).sum()) for rows in parts]
+        )
+    positives, negatives = np.array(totals)
+    amount, score_sum = (positives + negatives).T
+    filled = amount > 0
+    return Line(score_sum[filled] / amount[filled], positives[filled, 0] / amount[filled])
+
+
+def histograms(ranked: Ranked, bins: int) -> Histograms:
+    low, high = sorted(extreme.item() for extreme in points.finite_extremes(ranked))
+    if high - low < bins * np.spacing(max(abs(low), abs(high))):
+        margin = max(0.5, abs(low) * 1e-6)
+        low, high = low - margin, high + margin
+    along = np.linspace(0, 1, bins + 1)
+    edges = low * (1 - along) + high * along
+    shares = (np.abs(np.diff(s.mass_before(_bin_rows(ranked, s, edges), 0))) / s.total[0] for s in ranked.sides)
+    return Histograms(edges, *shares)
+
+
+def confidence_band(line: Line, m: float, n: float, z: float) -> Band:
+    """The curve moved to the worse, and to the better, end of both rates' Wilson intervals at every threshold."""
+    along = line.x + line.y
+    # Ties give no thresholds along a segment, but its bounds still bend.
+    dense = np.union1d(along, np.linspace(0, 2, MEAN_CURVE_POINTS))
+    fpr, tpr = wilson(np.interp(dense, along, line.x), n, z), wilson(np.interp(dense, along, line.y), m, z)
+    return Band(
+        Line(np.concatenate([[0], fpr.high, [1]]), np.concatenate([[0], tpr.low, [1]])),
+        Line(np.concatenate([[0], fpr.low, [1]]), np.concatenate([[0], tpr.high, [1]])),
+    )
+
+
+def mean_roc(ranked: Ranked, kept: np.ndarray, shares: np.ndarray) -> tuple[Line, Band]:
+    """The `kept` groups' mean TPR at each FPR, and one standard deviation either side."""
+    curve = points.full_curve(ranked)
+    curve = curve.take(ranked.defined[curve.groups])
+    rates = points.confusion(ranked, curve, ("fpr", "tpr"))
+    # Laid end to end, all the curves are one function, which one call interpolates.
+    end_to_end = rates["fpr"] + 2.0 * curve.groups
+    grid = np.linspace(0, 1, MEAN_CURVE_POINTS)
+    order = np.argsort(kept)
+    moments = []
+    for fpr in grid:
+        tpr = np.interp(fpr + 2.0 * kept[order], end_to_end, rates["tpr"])
+        centre = np.average(tpr, weights=shares[order])
+        moments.append((centre, np.sqrt(np.average(np.square(tpr - centre), weights=shares[order]))))
+    mean, deviation = np.array(moments).T
+    band = Band(Line(grid, (mean - deviation).clip(0, 1)), Line(grid, (mean + deviation).clip(0, 1)))
+    return Line(np.append(0, grid), np.append(0, mean)), band
+
+
+def _traced(
+    ranked: Ranked,
+    corners: Callable[[Steps], Line],
+    pixels: int,
+    scale: Callable[[np.ndarray], np.ndarray],
+    start: Line,
+    end: Line,
+) -> Line:
+    pieces = [start, *ranked.walk(partial(_trace_window, corners, pixels, scale)), end]
+    return thin(Line(*map(np.concatenate, zip(*pieces, strict=True))), pixels, scale)
+
+
+def _trace_window(
+    corners: Callable[[Steps], Line], pixels: int, scale: Callable[[np.ndarray], np.ndarray], window: Window
+) -> Line:
+    return thin(corners(steps_in(window)), pixels, scale)
+
+
+def _roc_corners(steps: Steps) -> Line:
+    return Line(_interleave(steps.fp0, steps.fp1) / steps.n, _interleave(steps.tp0, steps.tp1) / steps.m)
+
+
+def _pr_corners(steps: Steps) -> Line:
+    return Line(_interleave(steps.tp0, steps.tp1) / steps.m, steps.precision().repeat(2))
+
+
+def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.column_stack([first, second]).ravel()
+
+
+def _stretch_tails(rates: np.ndarray) -> np.ndarray:
+    """A scale that is everywhere finer than a DET figure's, and cheaper than the normal quantile."""
+    rates = rates.clip(1e-9, 1 - 1e-9)
+    return np.log(rates / (1 - rates)) / 4
+
+
+def _bin_rows(ranked: Ranked, side: Side, edges: np.ndarray) -> np.ndarray:
+    """The row at each edge. A bin holds its lower edge, and the end bins hold everything beyond."""
+    rows = side.keys.searchsorted(ranked.keys_for(edges, 0), "left" if ranked.lower else "right")
+    rows[[0, -1]] = (0, len(side.keys)) if ranked.lower else (len(side.keys), 0)
+    return rows
