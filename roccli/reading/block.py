@@ -1,0 +1,148 @@
+"""A run of rows, as the columns that were asked for. Every kind of input is turned into these."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from roccli import arrow
+from roccli.errors import Place, RoccliError
+
+MOST_LABELS = 10_000
+
+# What a column is read as, and what it becomes.
+LABEL = "label"  # Coded
+NUMBER = "number"  # float64, NaN where missing
+MAYBE_NUMBER = "maybe number"  # the same, or the error that using it would raise
+TEXT = "text"  # an Arrow array of strings (or of integers, standing for their digits)
+
+
+class Column(NamedTuple):
+    position: int
+    name: str
+    kind: str
+
+
+# Columns by role: "label", "weight", "group", "cluster", "id", and score_role(0), score_role(1), ...
+Columns = dict[str, Column]
+
+
+def score_role(index: int) -> str:
+    return f"score {index}"
+
+
+def is_score(role: str) -> bool:
+    return role.startswith("score ")
+
+
+class Coded(NamedTuple):
+    """Row i holds `texts[codes[i]]`."""
+
+    codes: np.ndarray
+    texts: dict[int, str]
+
+    def take(self, rows: np.ndarray) -> "Coded":
+        """These rows, with only the texts that occur in them."""
+        codes = self.codes.take(rows)
+        return Coded(codes, {code: self.texts[code] for code in np.flatnonzero(np.bincount(codes)).tolist()})
+
+
+class Block(NamedTuple):
+    columns: dict[str, Any]
+    rows: int
+    place: Callable[[str, int], Place]  # of a role's cell in a row; lines count from the block's start
+    spelling: Callable[[str, int], str | None] = lambda role, row: None
+    lines: int = 0
+    rest: bytes = b""  # a last row that is still inside a quoted cell
+
+    def take(self, rows: np.ndarray) -> "Block":
+        """These rows. An unread column stays the error that it is."""
+        return Block(
+            {role: take(column, rows) for role, column in self.columns.items()},
+            len(rows),
+            lambda role, row: self.place(role, int(rows[row])),
+            lambda role, row: self.spelling(role, int(rows[row])),
+        )
+
+
+class Stream(NamedTuple):
+    """One input's chunks, each with the bytes of input that it used up, and the function that reads a chunk."""
+
+    file: str
+    chunks: Iterator[tuple[Any, int]]
+    parse: Callable[[Any], Block]
+    lines_above: int = 0
+
+
+class Reader:
+    """An opened input, of which the head has been read."""
+
+    file: str
+    names: list[str]
+    headed = True
+
+    def head(self, position: int) -> list[str]:
+        """A column's first cells."""
+        raise NotImplementedError
+
+    @property
+    def head_is_everything(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def has_rows(self) -> bool:
+        raise NotImplementedError
+
+    def stream(self, columns: Columns) -> Stream:
+        raise NotImplementedError
+
+
+class EmptyInput(RoccliError):
+    """Harmless in one shard of many."""
+
+
+def take(column: Any, rows: np.ndarray) -> Any:
+    if isinstance(column, RoccliError):
+        return column
+    return column.take(arrow.from_numbers(rows) if isinstance(column, pa.Array | pa.ChunkedArray) else rows)
+
+
+def code_bytes(values: np.ndarray, spell: Callable[[int], str]) -> Coded:
+    """Labels that fit in a byte are their own codes, which saves hashing them."""
+    present = sorted({int(values.min()), int(values.max())}) if len(values) else []
+    if len(present) == 2 and present[1] - present[0] > 1:
+        present = np.flatnonzero(np.bincount(values)).tolist()
+    return Coded(values, {code: spell(code) for code in present})
+
+
+def code_numbers(values: np.ndarray) -> Coded | None:
+    """Code labels that are small whole numbers or booleans. None for any others."""
+    if values.dtype == bool:
+        return code_bytes(values.view(np.uint8), lambda code: str(bool(code)))
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.int8)
+    # One is added so that -1 and 0 are neighbours as unsigned bytes.
+    return (
+        code_bytes(small.view(np.uint8) + 1, lambda code: str((code + 127) % 256 - 128))
+        if (small == values).all()
+        else None
+    )
+
+
+def code_texts(cells: pa.Array, place: Place) -> Coded:
+    """Code an Arrow array of bytes, or a dictionary of them, with no nulls."""
+    if not pa.types.is_dictionary(cells.type):
+        ends, data = arrow.offsets(cells), arrow.text_bytes(cells)
+        if len(data) == len(cells) and (ends[1:] != ends[:-1]).all():
+            return code_bytes(data, lambda code: bytes([code]).decode(errors="replace"))
+        cells = cells.dictionary_encode()
+    require_few_labels(len(cells.dictionary), place)
+    texts = [cell.decode(errors="replace") for cell in cells.dictionary.to_pylist()]
+    return Coded(arrow.numbers(cells.indices, np.int32), dict(enumerate(texts)))
+
+
+def require_few_labels(count: int, place: Place) -> None:
+    if count > MOST_LABELS:
+        problem = f"there are more than {MOST_LABELS:,} distinct values, so these are not labels"
+        raise RoccliError(problem, "Name the label column with --label.", place._replace(line=None))

@@ -1,0 +1,59 @@
+"""What a single cell's text means."""
+
+import re
+from collections.abc import Iterable
+
+from roccli.errors import Place, RoccliError
+
+MISSING = frozenset(["", "na", "nan", "-nan", "n/a", "null", "?", "#n/a", "<na>"])
+PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"'
+UNDECODABLE = "\ufffd"
+
+# [0.93], tensor(0.93, device='cuda:0'), np.float64(0.93), array([0.93]). Python and Arrow both run this pattern.
+WRAPPED = (
+    r"^(?:(?:tensor|array|tf\.Tensor|np\.\w+)\(\[*\s*([^\[\](),\s]+)\s*\]*(?:,\s*\w+=.*)?\)|\[+\s*([^\[\],\s]+)\s*\]+)$"
+)
+_DIGITS = r"[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+|[1-9][0-9]{0,2}(?:[.,' \u00a0\u202f][0-9]{3})+(?:[.,][0-9]+)?"
+_NUMBER = re.compile(rf"[-+]?(?:(?:{_DIGITS})(?:e[-+]?[0-9]+)?\s?%?|inf|infinity)", re.IGNORECASE)
+
+
+def bare(cell: str) -> str:
+    """The cell without padding or a one-element wrapper, and with an ASCII minus."""
+    cell = cell.strip(PADDING).replace("\u2212", "-")
+    return re.sub(WRAPPED, r"\1\2", cell) if cell.endswith((")", "]")) else cell
+
+
+def is_missing(cell: str) -> bool:
+    return bare(cell).lower() in MISSING
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether the cell is a number in some locale. This guides the layout; `numbers` does the reading."""
+    return _NUMBER.fullmatch(bare(cell)) is not None
+
+
+def mostly_numeric(cells: Iterable[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return bool(present) and 2 * sum(map(looks_numeric, present)) >= len(present)
+
+
+def folded(name: str) -> str:
+    return name.strip(PADDING).casefold()
+
+
+def label_key(cell: str) -> str:
+    """The same text for every spelling of a label: Yes and YES; 1, 1.0, +1 and [1]."""
+    key = bare(cell).casefold()
+    if _NUMBER.fullmatch(key):
+        try:
+            number = float(key.replace(",", "."))
+        except ValueError:
+            return key
+        if abs(number) < 1e15 and number.is_integer():
+            return str(int(number))
+    return key
+
+
+def encoding_error(encoding: str, place: Place, problem: str = "") -> RoccliError:
+    remedy = "Name the file's encoding with --encoding: usually gbk, big5, cp932, cp949, cp1252 or utf-16."
+    return RoccliError(problem or f"this text is not valid {encoding}", remedy, place)

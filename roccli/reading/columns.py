@@ -1,0 +1,106 @@
+"""Choosing the columns: those that options name, and the label and score where they do not."""
+
+import re
+from collections.abc import Collection
+from typing import Protocol
+
+from roccli.errors import Place, RoccliError, listed, quoted, suggestion
+from roccli.reading import cells, names
+from roccli.reading.request import LabelRule
+
+
+class Headed(Protocol):
+    file: str
+    names: list[str]
+    head_is_everything: bool
+
+    def head(self, position: int) -> list[str]: ...
+
+
+def positions_named(spec: str, header: list[str]) -> list[int]:
+    """Exact matches, or else those that ignore case and outer spaces."""
+    exact = [index for index, name in enumerate(header) if name == spec]
+    return exact or [index for index, name in enumerate(header) if cells.folded(name) == cells.folded(spec)]
+
+
+def position_of(spec: str, header: list[str], file: str, by_number: bool = True) -> int:
+    found = positions_named(spec, header)
+    if len(found) > 1:
+        where = " and ".join(str(index + 1) for index in found)
+        remedy = "Rename one, or give the position of the one you mean."
+        raise RoccliError(f"the name {quoted(spec)} is repeated, in columns {where}", remedy, Place(file))
+    if found:
+        return found[0]
+    if by_number and re.fullmatch("[0-9]{1,9}", spec) and 1 <= int(spec) <= len(header):
+        return int(spec) - 1
+    remedy = f"{suggestion(spec, header)}The columns are {listed(header)}."
+    raise RoccliError(f"there is no column {quoted(spec)}", remedy, Place(file))
+
+
+def infer_label(table: Headed, taken: Collection[int], rule: LabelRule, any_number_of_classes: bool = False) -> int:
+    free = [index for index in range(len(table.names)) if index not in taken]
+    usual = [index for index in free if names.usual(table.names[index]) in names.LABELS]
+    if len(usual) == 1:
+        return usual[0]
+    named = {cells.label_key(value) for value in rule.positive + rule.negative}
+    may_be_many = any_number_of_classes or rule.one_vs_rest or bool(rule.negative)
+
+    def can_serve(index: int) -> bool:
+        if names.is_id(table.names[index]) or names.usual(table.names[index]) in names.SCORES | names.PREDICTIONS:
+            return False
+        values = _distinct(table, index)
+        if _has_fractions(values - named) or (len(values) > 2 and not may_be_many):
+            return False
+        # The head of a sorted file may show one class only.
+        return not table.head_is_everything or (len(values) > 1 and (not named or bool(named & values)))
+
+    candidates = [index for index in usual or free if can_serve(index)] or usual
+    return _only(candidates, table, "labels", "--label")
+
+
+def infer_score(table: Headed, taken: Collection[int]) -> int:
+    free = [index for index in range(len(table.names)) if index not in taken]
+
+    def has_usual_name(index: int) -> bool:
+        name = names.usual(table.names[index])
+        return name in names.SCORES or (name in names.PREDICTIONS and not _is_hard(table, index))
+
+    usual = [index for index in free if has_usual_name(index)]
+    if len(usual) > 1 and table.head_is_everything:
+        usual = [index for index in usual if not _is_hard(table, index)] or usual
+    return _only(usual or numeric_columns(table, taken), table, "scores", "--score")
+
+
+def numeric_columns(table: Headed, taken: Collection[int]) -> list[int]:
+    """Those that are mostly numbers, or might be below an empty head, and are not ids."""
+
+    def can_serve(index: int) -> bool:
+        head = table.head(index)
+        present = [cell for cell in head if not cells.is_missing(cell)][:100]
+        return cells.mostly_numeric(present) if present else not table.head_is_everything
+
+    return [i for i, name in enumerate(table.names) if i not in taken and not names.is_id(name) and can_serve(i)]
+
+
+def _distinct(table: Headed, index: int) -> set[str]:
+    return {cells.label_key(cell) for cell in set(table.head(index)) if not cells.is_missing(cell)}
+
+
+def _has_fractions(keys: set[str]) -> bool:
+    return any(cells.looks_numeric(key) and not key.lstrip("-").isdigit() for key in keys)
+
+
+def _is_hard(table: Headed, index: int) -> bool:
+    """Whether a column holds predicted classes, not scores."""
+    values = _distinct(table, index)
+    return not cells.mostly_numeric(values) or (len(values) <= 2 and not _has_fractions(values))
+
+
+def _only(candidates: list[int], table: Headed, what: str, option: str) -> int:
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        problem = f"several columns could hold the {what}: {listed(table.names[index] for index in candidates)}"
+        raise RoccliError(problem, f"Choose with {option}.", Place(table.file))
+    remedy = f"Name it with {option}. The columns are {listed(table.names)}."
+    raise RoccliError(f"no column looks as if it holds the {what}", remedy, Place(table.file))

@@ -1,0 +1,124 @@
+"""Telling titles, the header and the data apart, by how the first rows differ from those below."""
+
+import re
+from collections import Counter
+
+from roccli.reading import cells, names
+from roccli.reading.records import Record
+
+BODY_ROWS = 12
+
+
+class Head:
+    """The first rows of a file, cut at one delimiter. `asked` holds the column names that options gave."""
+
+    def __init__(self, rows: list[Record], delimiter: str, asked: list[str]) -> None:
+        self.rows, self.delimiter = rows, delimiter
+        self.asked = {cells.folded(name) for name in asked if not cells.looks_numeric(name)}
+        plain = [row.cells for row in rows if not is_comment(row)]
+        likely_data = [row for row in plain if any(map(cells.looks_numeric, row))] or plain
+        # The lower half votes twice, since titles stand at the top.
+        votes = Counter(map(len, likely_data[len(likely_data) // 2 :] + likely_data))
+        self.width = max(votes, key=votes.__getitem__, default=0)
+        self.body = [row for row in likely_data if len(row) == self.width]
+        self.is_regular = len(self.body) > 0.8 * len(likely_data)
+        columns = zip(*self.body[-BODY_ROWS:], strict=True)
+        self.numeric = [index for index, column in enumerate(columns) if cells.mostly_numeric(column)]
+
+    def header(self) -> Record | None:
+        """The best of the rows above the data, if any of them could name columns."""
+        candidates = []
+        for row in self.rows:
+            if self._is_data(row):
+                break
+            if self._could_be_header(row):
+                candidates.append(row)
+        # Of equals, the last is the header and the others are titles, unless all rows are text and so look alike.
+        return max(candidates[::-1] if self.numeric else candidates, key=self._merit, default=None)
+
+    def first_that_fits(self) -> Record:
+        return next((row for row in self.rows if self._fits(row) and not is_comment(row)), self.rows[0])
+
+    def first_below_titles(self) -> Record:
+        """Where the data start in a file with no header. A row that may be broken data is no title."""
+        for row in self.rows:
+            if not is_comment(row) and (len(row.cells) == self.width or self._resembles_data(row.cells[:1])):
+                return row
+        return self.rows[0]
+
+    def names(self, row: Record) -> list[str]:
+        found = [cell.strip(cells.PADDING) for cell in row.cells]
+        if not is_comment(row):
+            return found
+        # numpy's savetxt writes its header as a comment.
+        return found[1:] if self.delimiter == " " else [found[0].lstrip("# "), *found[1:]]
+
+    def known_names(self, row: Record) -> int:
+        return sum(map(self._is_known, self.names(row)))
+
+    def is_surely_header(self, row: Record) -> bool:
+        """False for a row such as `1,high`, which may be data with a bad cell; true for `sick,10,40`."""
+        if self.known_names(row) or not row.cells[0] or not self._resembles_data(row.cells):
+            return True
+        texts = self._texts_over_numbers(row)
+        return len(texts) > 1 or any(len(self._other_values(row.cells, index)) <= 2 for index in texts)
+
+    def is_numbered_over_decimals(self, row: Record) -> bool:
+        """`0,1` is pandas' header for unnamed columns, and also a fine row of data."""
+        if [cell.strip() for cell in row.cells] != [str(index) for index in range(self.width)]:
+            return False
+        return any(not re.fullmatch(r"\s*[-+]?[0-9]*\s*", cell) for other in self.body for cell in other)
+
+    def _merit(self, row: Record) -> tuple[int, ...]:
+        return self._fits(row), not is_comment(row), self.known_names(row), not self._resembles_data(row.cells)
+
+    def _is_known(self, name: str) -> bool:
+        return names.is_known(name) or cells.folded(name) in self.asked
+
+    def _other_values(self, row: list[str], index: int) -> set[str]:
+        return {other[index] for other in self.body if other != row} if index < self.width else set()
+
+    def _resembles_data(self, row: list[str]) -> bool:
+        return any(
+            cells.looks_numeric(cell) or (cell and cell in self._other_values(row, index))
+            for index, cell in enumerate(row)
+        )
+
+    def _texts_over_numbers(self, row: Record) -> list[int]:
+        present = (index for index in self.numeric if index < len(row.cells) and not cells.is_missing(row.cells[index]))
+        return [index for index in present if not cells.looks_numeric(row.cells[index])]
+
+    def _fits(self, row: Record) -> bool:
+        """Whether the row is as wide as the data, give or take row names and a trailing separator."""
+        found = self.names(row)
+        enough_names = sum(map(bool, found)) >= min(2, self.width) or self.known_names(row) > 0
+        return enough_names and len(found) - (not found[-1]) <= self.width <= len(found) + 1
+
+    def _is_data(self, row: Record) -> bool:
+        if len(row.cells) != self.width or is_comment(row) or self._texts_over_numbers(row):
+            return False
+        if row.cells == ["", *map(str, range(self.width - 1))]:
+            return False
+        # A label may be spelled like a column name, but then it recurs.
+        unique = (
+            cell
+            for index, cell in enumerate(row.cells)
+            if self._is_known(cell) and cell not in self._other_values(row.cells, index)
+        )
+        return self._resembles_data(row.cells) and all(cells.folded(cell) == "true" for cell in unique)
+
+    def _could_be_header(self, row: Record) -> bool:
+        is_all_text = not self._resembles_data(row.cells)
+        if is_comment(row):
+            return is_all_text and len(self.names(row)) == self.width
+        if self._fits(row):
+            if len(row.cells) != self.width:
+                return is_all_text or self.known_names(row) > 0
+            # A row such as `maybe,NA` holds no text where the numbers are, so it is data.
+            return not is_all_text or not self.numeric or bool(self._texts_over_numbers(row) or self.known_names(row))
+        # A header that does not fit its rows is a fault to report, not a title to skip.
+        return is_all_text and (self.known_names(row) if self.delimiter == " " else sum(map(bool, row.cells))) > 1
+
+
+def is_comment(row: Record) -> bool:
+    return re.match(r"#($|[ #!\t])", row.cells[0]) is not None

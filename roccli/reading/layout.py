@@ -1,0 +1,130 @@
+"""Working out, from the head of a text file, its delimiter, its column names and where its rows start."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from roccli.errors import Place, RoccliError, quoted
+from roccli.reading import cells, lines
+from roccli.reading.block import EmptyInput
+from roccli.reading.header import Head, is_comment
+from roccli.reading.records import Record, filled_records, ragged_row
+from roccli.reading.request import Dialect
+
+DELIMITERS = "\t;|, "  # in order of preference, where two fit equally well
+MOST_COLUMNS = 100_000
+LAYOUT_ROWS = 100
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    names: list[str]
+    lines_above: int  # the lines before the first row of data
+    header_line: int | None = None
+    titles: int = 0  # the lines of text that were passed over unasked
+    row_names: bool = False  # each row starts with a cell that the header does not name
+    trailing: bool = False  # each row ends with an empty cell that the header does not name
+
+    @property
+    def width(self) -> int:
+        return len(self.names) + self.row_names + self.trailing
+
+
+def find_layout(text: lines.Text, dialect: Dialect, asked: list[str], file: str) -> Layout:
+    if b"\0" in text[:4096]:
+        problem = "this is a binary file, or UTF-16 text (roccli reads delimited text, Parquet and .xlsx)"
+        raise cells.encoding_error(dialect.encoding, Place(file), problem)
+    declared = re.match(rb'"?sep=([\t -!#-~])"?[,;\t]*[\r\n]', text, re.IGNORECASE)
+    ends = lines.line_ends(text)
+    if skipped := min(max(dialect.skip_rows or 0, declared is not None), len(ends)):
+        # Skipped lines are emptied, not removed, so that the others keep their numbers.
+        text = b"\n" * skipped + text[ends[skipped - 1] :]
+    given = dialect.delimiter or (declared[1].decode() if declared else None)
+    # A file of one column is read as if it had semicolons, and runs of tabs may be alignment.
+    present = [d for d in DELIMITERS if d.encode() in text or d == ";" or (d == " " and b"\t\t" in text)]
+    attempts = [_attempt(text, delimiter, dialect, asked, file) for delimiter in given or present]
+    _, best = max(attempts, key=lambda attempt: attempt[0])
+    if isinstance(best, RoccliError):
+        raise best
+    return best
+
+
+def _attempt(
+    text: lines.Text, delimiter: str, dialect: Dialect, asked: list[str], file: str
+) -> tuple[tuple[bool, ...], Layout | RoccliError]:
+    """How well a delimiter suits the head, and the layout (or the refusal) that follows from it."""
+    remaining = filled_records(text, delimiter)
+    rows = list(islice(remaining, LAYOUT_ROWS))
+    while rows and is_comment(rows[-1]) and (more := list(islice(remaining, LAYOUT_ROWS))):
+        rows += more
+    if not rows:
+        raise EmptyInput("the file is empty", "Check the step that writes it.", Place(file))
+    if len(rows[-1].cells) > MOST_COLUMNS:
+        problem = f"there are more columns than the limit of {MOST_COLUMNS:,}"
+        raise RoccliError(problem, "Keep only the columns that you need.", Place(file))
+    head = Head(rows, delimiter, asked)
+    header = head.first_that_fits() if dialect.headers else head.header() if dialect.headers is None else None
+    if dialect.skip_rows is not None and header is not None and header is not rows[0]:
+        header = rows[0]
+    outcome: Layout | RoccliError
+    try:
+        outcome = _headed(head, header, text, dialect, file) if header else _headless(head, dialect, file)
+    except RoccliError as error:
+        outcome = error
+    has_known_names = header is not None and head.known_names(header) > 0
+    is_readable = isinstance(outcome, Layout)
+    is_all_numbers = len(head.numeric) == head.width
+    return (
+        has_known_names,
+        bool(head.numeric),
+        head.is_regular,
+        is_readable,
+        head.width > 1,
+        bool(header),
+        is_all_numbers,
+    ), outcome
+
+
+def _headless(head: Head, dialect: Dialect, file: str) -> Layout:
+    first = head.first_below_titles() if dialect.skip_rows is None else head.rows[0]
+    if dialect.headers is None and head.is_numbered_over_decimals(first):
+        raise _header_or_data(first, head, file)
+    return Layout(head.delimiter, [str(i + 1) for i in range(head.width)], first.line - 1, None, head.rows.index(first))
+
+
+def _headed(head: Head, header: Record, text: lines.Text, dialect: Dialect, file: str) -> Layout:
+    if any(cells.UNDECODABLE in cell for cell in header.cells):
+        raise cells.encoding_error(dialect.encoding, Place(file, header.line))
+    if dialect.headers is None and not head.is_surely_header(header):
+        raise _header_or_data(header, head, file)
+    names = head.names(header)
+    layout = Layout(head.delimiter, names, header.last_line, header.line, head.rows.index(header))
+    below = [row for row in head.rows if row.line > header.line and row.cells != header.cells]
+    if not below or len(below[0].cells) != head.width:
+        return layout
+    if head.width == len(names) - 1 and not names[-1]:
+        return layout._replace(names=names[:-1])
+    if head.width != len(names) + 1:
+        return layout
+    below = [row for row in below if len(row.cells) == head.width]
+    if not any(row.cells[-1].strip() for row in below):
+        return layout._replace(trailing=True)
+    if not _are_row_names(below, head.delimiter, text):
+        raise ragged_row(below[0], len(names), head.delimiter, file)
+    return layout._replace(row_names=True)
+
+
+def _are_row_names(rows: list[Record], delimiter: str, text: lines.Text) -> bool:
+    """R's row names are distinct. Among commas, a bare number could instead be half of a decimal."""
+    if len({row.cells[0] for row in rows}) < len(rows):
+        return False
+    raw = text.splitlines()
+    return delimiter != "," or all(
+        raw[row.line - 1].startswith(b'"') or not cells.looks_numeric(row.cells[0]) for row in rows
+    )
+
+
+def _header_or_data(row: Record, head: Head, file: str) -> RoccliError:
+    problem = f"{quoted(head.delimiter.join(row.cells))} could be the header or a row of data"
+    remedy = "Say which with --headers or --no-headers, or leave it out with --skip-rows."
+    return RoccliError(problem, remedy, Place(file, row.line))

@@ -1,0 +1,41 @@
+"""The column names that people usually give to labels, scores and ids."""
+
+import re
+
+from roccli.reading.cells import folded
+
+
+def _set_of(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+LABELS = _set_of(
+    "label labels y_true ytrue y_test target truth actual class true true_label ground_truth "
+    "标签 標籤 真实标签 真实值 类别 ラベル 正解 正解ラベル 레이블 라벨 정답"
+)
+SCORES = _set_of(
+    "score scores prob probs proba probability y_score y_scores y_prob y_proba y_pred_prob y_pred_proba pred_prob "
+    "pred_proba pred_score predicted_probability logit logits "
+    "得分 分数 分數 概率 機率 预测概率 スコア 確率 予測確率 점수 확률"
+)
+# These hold real scores in some files, and hard predictions in others.
+PREDICTIONS = _set_of("y_pred ypred y_hat yhat pred preds prediction predictions predicted 预测值 予測 예측")
+IDS = _set_of("id idx index inst instance key row rowname rownames uid uuid 编号 序号 編號 番号 번호")
+
+
+def usual(name: str) -> str:
+    return re.sub(r"[ .-]", "_", folded(name).lstrip("#"))
+
+
+def is_id(name: str) -> bool:
+    plain = usual(name)
+    return (
+        not plain
+        or plain in IDS
+        or bool(re.search(r"_(id|idx|index)$|^id_|^unnamed:|^__index", plain) or re.search("[a-z]I[Dd]$", name))
+    )
+
+
+def is_known(name: str) -> bool:
+    plain = usual(name)
+    return plain in LABELS or plain in SCORES or plain in PREDICTIONS or plain == "id"

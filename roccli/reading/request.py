@@ -1,0 +1,37 @@
+"""What the user asked to be read."""
+
+from typing import NamedTuple
+
+
+class Dialect(NamedTuple):
+    """How a file is written. None means: work it out from the head of the file."""
+
+    delimiter: str | None = None
+    headers: bool | None = None
+    skip_rows: int | None = None
+    decimal_comma: bool | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+
+
+class LabelRule(NamedTuple):
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    one_vs_rest: bool = False
+
+
+class Request(NamedTuple):
+    """Columns are given as the user typed them: a name or a position."""
+
+    label: str | None = None
+    scores: tuple[str, ...] = ()
+    weight: str | None = None
+    counts: str | None = None
+    by: str | None = None
+    cluster: str | None = None
+    truth: str | None = None
+    id: str | None = None
+    same_order: bool = False
+    drop_missing: bool = False
+    rule: LabelRule = LabelRule()
+    dialect: Dialect = Dialect()

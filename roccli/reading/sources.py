@@ -1,0 +1,127 @@
+"""Finding the inputs that the user named, and opening each with the reader for its format."""
+
+import io
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import pyarrow as pa
+
+from roccli.errors import Place, RoccliError
+from roccli.reading.block import Reader
+from roccli.reading.cells import encoding_error
+from roccli.reading.delimited import TextReader, is_utf8
+from roccli.reading.request import Dialect
+
+STDIN = "-"
+COMPRESSIONS = {
+    rb"\x1f\x8b": "gzip",
+    rb"BZh[1-9](1A|\x17r)": "bz2",
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": "zstd",
+}
+PARQUET, WORKBOOK = b"PAR1\x15", b"PK\x03\x04"
+
+
+class Source:
+    """One file or pipe. `partition` holds the columns that Spark keeps in folder names, as in `site=3/`."""
+
+    def __init__(self, path: str, partition: dict[str, str] | None = None) -> None:
+        self.path, self.partition = path, partition or {}
+        self.name = "stdin" if path == STDIN else path
+        self.checksum: Any = None  # a hashlib object here is fed every byte that is read
+        self.is_seekable_text = False
+
+    @property
+    def size(self) -> int | None:
+        """In bytes, or None for a pipe."""
+        with explaining_failure(self.name):
+            status = os.fstat(0) if self.path == STDIN else os.stat(self.path)
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+    def open(self, dialect: Dialect, asked: list[str], sibling: Reader | None = None) -> Reader:
+        """The format is told by the first bytes, so that pipes and misnamed files work too."""
+        with explaining_failure(self.name, dialect.encoding):
+            raw = _Metered(sys.stdin.buffer if self.path == STDIN else open(self.path, "rb"), self.checksum)  # noqa: SIM115
+            magic = raw.stream.peek(8)[:8]
+            is_file = self.path != STDIN and self.size is not None
+            if magic.startswith(PARQUET):
+                from roccli.reading.parquet import ParquetReader
+
+                content = self.path if is_file and self.checksum is None else pa.py_buffer(raw.readall())
+                return ParquetReader(self.name, content, self.size or 0, dialect)
+            if magic.startswith(WORKBOOK):
+                from roccli.reading.workbook import sheet_as_text
+
+                text = io.BytesIO(sheet_as_text(io.BytesIO(raw.readall()), dialect.sheet, self.name))
+                dialect = dialect._replace(delimiter=",", encoding="utf-8")
+                return TextReader(Place(self.name, unit="row"), text, lambda: raw.used, dialect, asked)
+            codec = next((name for pattern, name in COMPRESSIONS.items() if re.match(pattern, magic)), None)
+            self.is_seekable_text = is_file and codec is None and is_utf8(dialect.encoding)
+            stream = raw if codec is None else pa.CompressedInputStream(pa.PythonFile(raw, "r"), codec)
+            return TextReader(Place(self.name), stream, lambda: raw.used, dialect, asked, sibling)
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], checksum: Any) -> None:
+        self.stream: Any = stream
+        self.checksum, self.used = checksum, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.stream.readinto(buffer)
+        self.used += count
+        if self.checksum is not None:
+            self.checksum.update(memoryview(buffer)[:count])
+        return count
+
+    def close(self) -> None:
+        if self.stream is not sys.stdin.buffer:
+            self.stream.close()
+        super().close()
+
+
+def sources_at(path: str) -> list[Source]:
+    """A file, or a folder's shards. Names that start with _ or . are bookkeeping, as in Spark's output."""
+    if path == STDIN or not os.path.isdir(path):
+        return [Source(path)]
+    from urllib.parse import unquote
+
+    def fail(error: OSError) -> None:
+        with explaining_failure(error.filename):
+            raise error
+
+    found = []
+    for folder, subfolders, files in os.walk(path, onerror=fail, followlinks=True):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(("_", ".")))
+        pairs = (part.split("=", 1) for part in os.path.relpath(folder, path).split(os.sep) if "=" in part)
+        partition = {unquote(k): "" if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}
+        found += [
+            Source(os.path.join(folder, name), partition) for name in sorted(files) if not name.startswith(("_", "."))
+        ]
+    if not found:
+        raise RoccliError("the folder is empty of data files", "Check the step that writes it.", Place(path))
+    return found
+
+
+@contextmanager
+def explaining_failure(file: str, encoding: str = "utf-8") -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise RoccliError("there is no such file", "Check the name and the current folder.", Place(file)) from error
+    except UnicodeError as error:
+        raise encoding_error(encoding, Place(file)) from error
+    except (OSError, pa.ArrowInvalid) as error:
+        if reason := getattr(error, "strerror", None):
+            raise RoccliError(
+                f"the file cannot be read: {reason}", "Check the path and its permissions.", Place(file)
+            ) from error
+        raise RoccliError(
+            f"the file is damaged or cut short: {error}", "Copy or write it again.", Place(file)
+        ) from error
