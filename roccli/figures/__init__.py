@@ -1,0 +1,1 @@
+"""Drawing computed values with matplotlib. Only `look` may be imported without paying for it."""
