@@ -1,0 +1,39 @@
+"""CSV at full precision. An undefined number is an empty cell, and text is never a formula."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from roccli.output import Outcome
+from roccli.output.lines import Spelling, lines
+from roccli.plain import plain
+
+_NUMBER_OR_SIGN = re.compile(r"\s*[-+](?:[0-9.,]*(?:[eE][-+]?[0-9]+)?%?|inf)\s*")
+
+
+def render(outcome: Outcome) -> Iterator[Any]:
+    fields = outcome.table.fields
+    yield header(fields)
+    for part in outcome.table.parts:
+        yield from rows(part, fields)
+
+
+def header(fields: Sequence[str]) -> bytes:
+    return (",".join(map(_cell, fields)) + "\n").encode()
+
+
+def rows(part: Mapping[str, np.ndarray], fields: Sequence[str]) -> Iterator[Any]:
+    template = [item for field in fields for item in (part.get(field, ""), ",")]
+    return lines(part, [*template[:-1], "\n"], Spelling(_cell, "", "inf", "-inf"))
+
+
+def _cell(text: str) -> str:
+    if text.isalnum():
+        return text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER_OR_SIGN.fullmatch(text)
+    # Line breaks and tabs are data that CSV can hold.
+    text = "".join(piece if piece in "\r\n\t" else plain(piece) for piece in re.split(r"([\r\n\t])", text))
+    text = "'" + text if is_formula else text
+    return '"' + text.replace('"', '""') + '"' if re.search('[,;"\r\n\t]', text) else text

@@ -1,0 +1,69 @@
+"""Rows as lines of machine-readable text, built a column at a time so that millions of rows need no loop."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from roccli import arrow
+from roccli.engine.ordering import run_edges
+from roccli.table import length_of
+from roccli.threads import ahead, spans
+
+BATCH_CELLS = 1 << 18
+
+
+class Spelling(NamedTuple):
+    text: Callable[[str], str]
+    undefined: str
+    infinity: str
+    minus_infinity: str
+
+
+def lines(
+    part: Mapping[str, np.ndarray], template: Sequence[str | np.ndarray], spelling: Spelling
+) -> Iterator[pa.Buffer]:
+    """A line for each row of `part`. `template` holds fixed text and columns, in order."""
+
+    def spell_batch(rows: slice) -> pa.Buffer:
+        pieces: list[str | pa.Array] = [""]
+        for item in template:
+            piece = item if isinstance(item, str) else _spell_column(item[rows], spelling)
+            if isinstance(piece, str) and isinstance(pieces[-1], str):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+        if len(pieces) == 1:
+            return pa.py_buffer(pieces[0].encode() * (rows.stop - rows.start))
+        joined = pc.binary_join_element_wise(*(_scalar(p) if isinstance(p, str) else p for p in pieces), _scalar(""))
+        return pa.py_buffer(arrow.text_bytes(joined))
+
+    return (batch() for _, batch in ahead(spell_batch, spans(length_of(dict(part)), max(1, BATCH_CELLS // len(part)))))
+
+
+def _spell_column(values: np.ndarray, spelling: Spelling) -> str | pa.Array:
+    """A string where all the values are the same text."""
+    edges = run_edges(values) if values.strides[0] else np.array([0, len(values)])
+    # Along a curve one rate stands still while the other moves, so spelling each run once saves half the work.
+    has_runs = values.dtype == object or len(edges) < 0.75 * len(values)
+    distinct = values.take(edges[:-1]) if has_runs else values
+    if values.dtype == object:
+        texts = list(map(spelling.text, distinct.tolist()))
+        if len(texts) == 1:
+            return texts[0]
+        spelled = arrow.from_texts(texts)
+    else:
+        spelled = arrow.from_numbers(distinct).cast(pa.string())
+        if not np.isfinite(distinct).all():
+            specials = np.isnan(distinct), distinct == np.inf, distinct == -np.inf
+            for rows, text in zip(specials, spelling[1:], strict=True):
+                spelled = pc.if_else(arrow.from_numbers(rows), _scalar(text), spelled)
+    if len(distinct) == len(values):
+        return spelled
+    return spelled.take(arrow.from_numbers(np.repeat(np.arange(len(distinct), dtype=np.int32), np.diff(edges))))
+
+
+def _scalar(text: str) -> pa.Scalar:
+    return arrow.from_texts([text])[0]
