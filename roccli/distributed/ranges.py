@@ -1,0 +1,108 @@
+"""Then Dask moves the sorted scores into ranges, and the engine walks each range with the totals before it."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from roccli.analysis.series import Scored, Series, note_dropped, require_both_classes
+from roccli.distributed.pieces import Pieces
+from roccli.engine.cases import Cases, Sample, pooled
+from roccli.engine.ordering import run_edges
+from roccli.engine.ranking import Outcome, Ranked, Side, Window, rank
+from roccli.errors import Place
+from roccli.reading.plan import Plan
+
+# A range's distinct keys, as a share of a worker's bytes. Sorting a key with its count takes about 50.
+BYTES_PER_KEY = 160
+
+
+class RankedOnCluster(Ranked):
+    """Its own sides hold totals and no rows."""
+
+    def __init__(self, client: Any, ranges: list[Any], masses: np.ndarray, lower: bool) -> None:
+        self.client, self.ranges = client, ranges
+        self.before, self.totals = masses.cumsum(axis=0) - masses, masses.sum(axis=0)
+        positives, negatives = (
+            Side(np.empty(0), np.zeros(2, int), np.zeros(1, int), total) for total in self.totals[:, None]
+        )
+        super().__init__(positives, negatives, lower)
+
+    def walk(self, visit: Callable[[Window], Outcome]) -> list[Outcome]:
+        walks = [
+            self.client.submit(_walk_range, sides, before, self.totals, self.lower, visit, pure=False)
+            for sides, before in zip(self.ranges, self.before, strict=True)
+        ]
+        return [outcome for outcomes in self.client.gather(walks) for outcome in outcomes]
+
+
+def ranked_series(
+    client: Any, pieces: Pieces, score: int, identity: dict[str, str], plan: Plan, memory: int, workers: int
+) -> Series:
+    samples = [summary.samples[score] for summary in pieces.summaries]
+    spans = list(pairwise([None, *choose_borders(samples, memory // BYTES_PER_KEY, workers), None]))
+    # Every cut of one piece runs before the next piece's, so that a piece spilled to disk is read back only once.
+    cuts = [
+        [client.submit(cut, piece, score, low, high, priority=-index, pure=False) for low, high in spans]
+        if len(keys)
+        else []
+        for index, (piece, (keys, _)) in enumerate(zip(pieces.futures, samples, strict=True))
+    ]
+    ranges = [client.submit(_sort_range, *parts, pure=False) for parts in zip(*filter(None, cuts), strict=True)]
+    del cuts
+    if score == len(pieces.lowers) - 1:
+        pieces.futures.clear()
+    masses = np.array(client.gather([client.submit(_masses, sides, priority=1) for sides in ranges])).reshape(-1, 2)
+    require_both_classes(masses.sum(axis=0), Place(plan.table.file, column=identity["score"]))
+    nothing = Sample(np.empty(0))
+    dropped = sum(summary.dropped[score] for summary in pieces.summaries) if plan.request.drop_missing else None
+    scored = Scored(identity, Cases(nothing, nothing, pieces.lowers[score]), dropped)
+    note_dropped(scored, plan.listener)
+    return Series(scored, RankedOnCluster(client, ranges, masses, pieces.lowers[score]), 0, plan.listener)
+
+
+def choose_borders(samples: list[tuple[np.ndarray, int]], most_keys: int, workers: int) -> list[float]:
+    """Borders that share out the distinct keys. They are values, so a tie cannot straddle one."""
+    keys = np.concatenate([found for found, _ in samples])
+    if not len(keys):
+        return []
+    stands_for = np.concatenate([np.full(len(found), count / max(len(found), 1)) for found, count in samples])
+    order = np.argsort(keys)
+    running = stands_for[order].cumsum()
+    ranges = max(workers, math.ceil(running[-1] / most_keys))
+    return np.unique(keys[order][running.searchsorted(running[-1] * np.arange(1, ranges) / ranges)]).tolist()
+
+
+def cut(piece: tuple[Any, list[list[np.ndarray]]], score: int, low: float | None, high: float | None) -> list[Sample]:
+    """Each class's keys from `low` up to `high`. Heavy ties travel as one key and a count, and overload no one."""
+    found = []
+    for keys in piece[1][score]:
+        keys = keys[0 if low is None else keys.searchsorted(low) : None if high is None else keys.searchsorted(high)]
+        edges = run_edges(keys)
+        found.append(
+            Sample(keys[edges[:-1]], np.diff(edges).astype(float))
+            if 2 * len(edges) < len(keys)
+            else Sample(keys.copy())
+        )
+    return found
+
+
+def _sort_range(*cuts: list[Sample]) -> tuple[Side, Side]:
+    positives, negatives = (pooled(samples) for samples in zip(*cuts, strict=True))
+    # These are keys already, and `lower` leaves them as they are.
+    return rank(Cases(positives, negatives, lower=True, counted=True), overwrite=True).sides
+
+
+def _masses(sides: tuple[Side, Side]) -> list[int]:
+    return [side.total.item() for side in sides]
+
+
+def _walk_range(
+    sides: tuple[Side, Side], before: np.ndarray, totals: np.ndarray, lower: bool, visit: Callable[[Window], Outcome]
+) -> list[Outcome]:
+    positives, negatives = (
+        side._replace(base=side.base - before[k], total=totals[k : k + 1]) for k, side in enumerate(sides)
+    )
+    return Ranked(positives, negatives, lower).walk(visit)
