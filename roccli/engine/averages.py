@@ -1,5 +1,7 @@
 """The mean of a measure over groups, and its interval."""
 
+from __future__ import annotations  # naming np.random would import it
+
 import math
 from collections.abc import Mapping
 

@@ -1,5 +1,7 @@
 """The stratified bootstrap. A resample only changes each row's mass, so nothing is sorted again."""
 
+from __future__ import annotations  # naming np.random would import it
+
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
