@@ -55,7 +55,9 @@ def write(shape, rows, path):
         for shard in range(200):
             table(shape, rows // 200, shard * rows // 200, rng).write_csv(path / f"part-{shard:05d}.csv")
         return None
-    dialect = {"quoted": {"quote_style": "always"}, "semicolons": {"separator": ";", "decimal_comma": True}}.get(shape, {})
+    dialect = {"quoted": {"quote_style": "always"}, "semicolons": {"separator": ";", "decimal_comma": True}}.get(
+        shape, {}
+    )
     batch = rows if shape in ("sorted", "groups", "string_groups") else 100_000 if shape == "wide" else BATCH_ROWS
     with gzip.open(path, "wb", compresslevel=6) if shape == "gzip" else open(path, "wb") as file:
         for start in range(0, rows, batch):

@@ -12,7 +12,11 @@ def python(code):
 
 
 def r(code):
-    return ["Rscript", "-e", "path <- commandArgs(TRUE)[1]; suppressMessages({library(data.table); library(pROC)}); " + code]
+    return [
+        "Rscript",
+        "-e",
+        "path <- commandArgs(TRUE)[1]; suppressMessages({library(data.table); library(pROC)}); " + code,
+    ]
 
 
 def polars_frame(shape, columns=("label", "score")):
@@ -35,7 +39,8 @@ def duckdb_auc(shape):
     source = {
         "parquet": "read_parquet('{path}')",
         "shards": "read_csv('{path}/*.csv')",
-        "stdin": "read_csv('/dev/stdin', auto_detect=false, header=true, columns=struct_pack(id := 'bigint', label := 'int', score := 'double'))",
+        "stdin": "read_csv('/dev/stdin', auto_detect=false, header=true, "
+        "columns=struct_pack(id := 'bigint', label := 'int', score := 'double'))",
         "semicolons": "read_csv('{path}', delim=';', decimal_separator=',')",
     }.get(shape, "read_csv('{path}')")
     y = "(label::varchar in ('yes', 'true'))::int" if shape == "text_labels" else "label::int"
@@ -58,7 +63,9 @@ def auc(shape, with_scikit_learn=False):
         "DuckDB": duckdb_auc(shape),
     }
     if with_scikit_learn:
-        peers["scikit-learn"] = pandas_frame() + "from sklearn.metrics import roc_auc_score; print(roc_auc_score(df.label, df.score))"
+        peers["scikit-learn"] = (
+            pandas_frame() + "from sklearn.metrics import roc_auc_score; print(roc_auc_score(df.label, df.score))"
+        )
     return {name: python(code) for name, code in peers.items()}
 
 
@@ -66,7 +73,8 @@ FIGURE = {
     "scikit-learn": python(
         pandas_frame()
         + "import matplotlib; matplotlib.use('agg'); from sklearn.metrics import RocCurveDisplay\n"
-        + "shown = RocCurveDisplay.from_predictions(df.label, df.score); shown.figure_.savefig('peer.png', dpi=300); print(shown.roc_auc)"
+        + "shown = RocCurveDisplay.from_predictions(df.label, df.score); "
+        "shown.figure_.savefig('peer.png', dpi=300); print(shown.roc_auc)"
     )
 }
 YOUDEN = {
@@ -78,9 +86,13 @@ YOUDEN = {
     "Polars": python(
         polars_frame("plain")
         + "y = pl.col('label'); youden = y.cum_sum() / y.sum() - (1 - y).cum_sum() / (1 - y).sum()\n"
-        + "print(df.sort('score', descending=True).select(youden.filter(pl.col('score').ne_missing(pl.col('score').shift(-1))).max()).item())"
+        + "ends_a_tie = pl.col('score').ne_missing(pl.col('score').shift(-1))\n"
+        + "print(df.sort('score', descending=True).select(youden.filter(ends_a_tie).max()).item())"
     ),
-    "scikit-learn": python(pandas_frame() + "from sklearn.metrics import roc_curve; f, t, _ = roc_curve(df.label, df.score); print((t - f).max())"),
+    "scikit-learn": python(
+        pandas_frame()
+        + "from sklearn.metrics import roc_curve; f, t, _ = roc_curve(df.label, df.score); print((t - f).max())"
+    ),
 }
 CURVE = {
     "scikit-learn": python(
@@ -91,26 +103,37 @@ CURVE = {
 }
 AVERAGE_PRECISION = {
     "scors": python(polars_frame("plain") + ARRAYS + "import scors; print(scors.average_precision(y, s))"),
-    "rapidstats": python(polars_frame("plain") + "import rapidstats; print(rapidstats.metrics.average_precision(df['label'], df['score']))"),
+    "rapidstats": python(
+        polars_frame("plain")
+        + "import rapidstats; print(rapidstats.metrics.average_precision(df['label'], df['score']))"
+    ),
 }
 _WEIGHED = polars_frame("plain", ("label", "score", "weight"))
 WEIGHTED = {
     "scors": python(_WEIGHED + ARRAYS + "import scors; print(scors.roc_auc(y, s, weights=df['weight'].to_numpy()))"),
-    "rapidstats": python(_WEIGHED + "import rapidstats; print(rapidstats.metrics.roc_auc(df['label'], df['score'], df['weight']))"),
+    "rapidstats": python(
+        _WEIGHED + "import rapidstats; print(rapidstats.metrics.roc_auc(df['label'], df['score'], df['weight']))"
+    ),
 }
 GROUPED = {
     "Polars": python(
         polars_frame("plain", ("label", "score", "user"))
-        + "sums = df.group_by('user').agg(ranks=(pl.col('score').rank() * pl.col('label')).sum(), m=pl.col('label').sum(), rows=pl.len())\n"
+        + "y = pl.col('label')\n"
+        + "sums = df.group_by('user').agg(ranks=(pl.col('score').rank() * y).sum(), m=y.sum(), rows=pl.len())\n"
         + "m, n = pl.col('m'), pl.col('rows') - pl.col('m')\n"
         + "print(sums.filter(m > 0, n > 0).select(((pl.col('ranks') - m * (m + 1) / 2) / m / n).mean()).item())"
     )
 }
 _CLASSES = "import polars as pl; df = pl.read_csv(path)\n"
 MACRO = {
-    "scors": python(_CLASSES + "import scors; y = df['label'].to_numpy(); print(sum(scors.roc_auc(y == k, df[f'p_{k}'].to_numpy()) for k in range(10)) / 10)"),
+    "scors": python(
+        _CLASSES + "import scors; y = df['label'].to_numpy(); "
+        "print(sum(scors.roc_auc(y == k, df[f'p_{k}'].to_numpy()) for k in range(10)) / 10)"
+    ),
     "polars-ds": python(
-        _CLASSES + "import polars_ds; each = [polars_ds.query_roc_auc(pl.col('label') == k, f'p_{k}').alias(str(k)) for k in range(10)]\n" + "print(sum(df.select(each).row(0)) / 10)"
+        _CLASSES + "import polars_ds; "
+        "each = [polars_ds.query_roc_auc(pl.col('label') == k, f'p_{k}').alias(str(k)) for k in range(10)]\n"
+        + "print(sum(df.select(each).row(0)) / 10)"
     ),
 }
 PAIRED = {
@@ -121,13 +144,17 @@ PAIRED = {
 }
 BOOTSTRAP = {
     "rapidstats": python(
-        polars_frame("plain") + "import rapidstats; print(rapidstats.Bootstrap(2000, seed=1).roc_auc(df['label'], df['score'])[0])"
+        polars_frame("plain")
+        + "import rapidstats; print(rapidstats.Bootstrap(2000, seed=1).roc_auc(df['label'], df['score'])[0])"
     )
 }
 PROJECTION = {
     "scikit-learn": python(
-        "import polars as pl; df = pl.read_csv(path); from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Fisher\n"
-        "x = df.select('x1', 'x2').to_numpy(); df.select('label', score=Fisher(solver='lsqr').fit(x, df['label']).decision_function(x)).write_csv(sys.stdout.buffer)"
+        "import polars as pl; df = pl.read_csv(path); "
+        "from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Fisher\n"
+        "x = df.select('x1', 'x2').to_numpy(); "
+        "score = Fisher(solver='lsqr').fit(x, df['label']).decision_function(x)\n"
+        "df.select('label', score=score).write_csv(sys.stdout.buffer)"
     )
 }
 

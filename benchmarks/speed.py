@@ -35,7 +35,9 @@ def against_bare(name, arguments):
 def workloads():
     for rows, target in ((K, 1), (M, 1.5), (10 * M, 2)):
         yield Workload("AUC", "plain", rows, "auc", peers.auc("plain", with_scikit_learn=True), target)
-    yield Workload("AUC, against scikit-learn", "plain", K, "auc", {"scikit-learn": peers.auc("plain", True)["scikit-learn"]}, 6)
+    yield Workload(
+        "AUC, against scikit-learn", "plain", K, "auc", {"scikit-learn": peers.auc("plain", True)["scikit-learn"]}, 6
+    )
     yield Workload("AUC and a 300 dpi PNG", "plain", M, "auc --plot roc.png", peers.FIGURE, 2.3)
     shapes = {
         "stdin": "standard input",
@@ -62,15 +64,21 @@ def workloads():
     for rows, target in ((K, 1), (M, 1.5), (10 * M, 1.5)):
         yield Workload("weighted AUC", "weights", rows, "auc -s score --weight weight", peers.WEIGHTED, target)
         yield Workload("project", "features", rows, "project -f x1 -f x2", peers.PROJECTION, target, None)
-        yield Workload("simulate", "plain", rows, f"simulate --auc 0.76 --rows {rows}", peers.simulation(rows), target, None)
+        yield Workload(
+            "simulate", "plain", rows, f"simulate --auc 0.76 --rows {rows}", peers.simulation(rows), target, None
+        )
     for rows, target in ((K, 1), (M, 1.5), (5 * M, 1.5)):
         for shape, name in (("groups", "group AUC"), ("string_groups", "group AUC, string groups")):
             yield Workload(name, shape, rows, "auc --by user --average equal", peers.GROUPED, target)
     for rows, target in ((K, 1), (M, 1.5)):
         yield Workload("macro AUC, 10 classes", "classes", rows, "multiclass --average macro", peers.MACRO, target)
     for rows, target in ((K, 1), (M, 4)):
-        yield Workload("paired comparison", "pair", rows, "compare -s score --baseline old", peers.PAIRED, target, "delong_stat")
-    yield Workload("2,000 bootstrap resamples", "plain", 100 * K, "auc --ci-method bootstrap", peers.BOOTSTRAP, 8, "ci_low", 1e-3)
+        yield Workload(
+            "paired comparison", "pair", rows, "compare -s score --baseline old", peers.PAIRED, target, "delong_stat"
+        )
+    yield Workload(
+        "2,000 bootstrap resamples", "plain", 100 * K, "auc --ci-method bootstrap", peers.BOOTSTRAP, 8, "ci_low", 1e-3
+    )
     yield against_bare("threshold, against bare", "threshold")
     yield against_bare("every --metric, against bare", "auc --metric ap,gini,ks,eer,brier,log_loss")
     yield against_bare("--ci, against bare", "auc --ci")
@@ -90,7 +98,9 @@ def measure(workload):
         expected = float(values[header.index(workload.field)])
         for name in workload.peers:
             if not math.isclose(float(warm_up[name].output.split()[-1]), expected, abs_tol=workload.tolerance):
-                print(f"{workload.name}: {name} gives {warm_up[name].output.strip()}, roccli {expected}", file=sys.stderr)
+                print(
+                    f"{workload.name}: {name} gives {warm_up[name].output.strip()}, roccli {expected}", file=sys.stderr
+                )
     # A peer that is far behind another is timed only once.
     best_peer = min(warm_up[name].seconds for name in workload.peers)
     racing = [name for name in commands if name == "roccli" or warm_up[name].seconds < max(1.6 * best_peer, 0.4)]

@@ -38,8 +38,12 @@ def run(command, piped_from=None, keep_output=True):
         start = time.perf_counter()
         feeder = subprocess.Popen(["cat", piped_from], stdout=subprocess.PIPE) if piped_from else None
         process = subprocess.Popen(
-            command, cwd=folder, env=ENVIRONMENT, stdin=feeder.stdout if feeder else subprocess.DEVNULL,
-            stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL, stderr=errors,
+            command,
+            cwd=folder,
+            env=ENVIRONMENT,
+            stdin=feeder.stdout if feeder else subprocess.DEVNULL,
+            stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL,
+            stderr=errors,
         )
         output = process.stdout.read().decode() if keep_output else ""
         _, status, usage = os.wait4(process.pid, 0)

@@ -21,6 +21,10 @@ def from_texts(texts: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(texts), [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))])
 
 
+def in_one_piece(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def numbers(array: pa.Array, dtype: type | str) -> np.ndarray:
     """A read-only view of fixed-width values. What stands under a null is arbitrary."""
     if not len(array):

@@ -34,7 +34,7 @@ def ahead(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple
     try:
         for job in chain(first, jobs):
             waiting.append((job, pool.submit(work, job).result))
-            if len(waiting) > 3 * threads:
+            if len(waiting) > 2 * threads:
                 yield waiting.popleft()
         yield from waiting
     finally:

@@ -88,9 +88,9 @@ def scored_table(
         copies = {name: arrow.as_objects(columns[f"copy {position}"]) for position, name in enumerate(header)}
         table.add({**copies, into: scores})
         return table
-    labels = np.full(len(scores), -1)
+    labels = np.full(len(scores), -1, np.int8)
     labels[features.positives], labels[features.negatives] = 1, 0
-    rows = labels >= 0
+    rows = labels >= 0 if len(features.positives) + len(features.negatives) < len(labels) else slice(None)
     weights = {weight_name: columns["weight"][rows]} if "weight" in columns else {}
     table.add({"label": labels[rows], "score": scores[rows], **weights})
     return table

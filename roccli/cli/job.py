@@ -43,7 +43,7 @@ class Job:
         written = [*plotting.paths, *(path for path, _ in reporting.exports), *also_writes]
         check_destinations(written, (source.path for path in read if path is not None for source in sources_at(path)))
         if plotting.paths:
-            _start_loading_matplotlib()
+            _quieten_matplotlib()
 
     def each_series(self, grouping: Grouping, cluster: str | None = None, keep_rows: bool = False) -> Iterator[Series]:
         tables, request, directions = self.inputs
@@ -99,10 +99,11 @@ class Job:
         return not failures
 
 
-def _start_loading_matplotlib() -> None:
+def _quieten_matplotlib() -> None:
     import logging
 
     # Its remarks on font caches and settings files are not about the user's figure.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     logging.getLogger("fontTools").setLevel(logging.ERROR)
+    # Files need no backend, and a notebook's shell names one that may not be installed here.
     os.environ.pop("MPLBACKEND", None)

@@ -119,6 +119,10 @@ def run() -> NoReturn:
     # and the collector would search the objects of every import for cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    # Arrow's own allocator hands each chunk's memory back to the system, and so faults it in again for the next.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # glibc does the same for blocks larger than any that it has yet seen freed. This one is never written to.
+    bytes(30 << 20)
     if sys.stderr is not None and not sys.stderr.isatty():
         sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if "_ROCCLI_COMPLETE" in os.environ:

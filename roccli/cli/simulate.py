@@ -1,5 +1,5 @@
 import math
-from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import click
@@ -8,9 +8,12 @@ import numpy as np
 from roccli.cli.bundles import Bundle, Numbers, bundled, option, was_given
 from roccli.cli.console import Console
 from roccli.engine.projection import Gaussian
-from roccli.engine.simulation import binormal, simulate
+from roccli.engine.simulation import binormal, drawer
 from roccli.errors import RoccliError
 from roccli.output import as_csv
+from roccli.threads import ahead
+
+BATCH_ROWS = 1 << 16
 
 
 class Experiment(NamedTuple):
@@ -73,11 +76,14 @@ EXPERIMENT = Bundle(
 def command(experiment: Experiment) -> None:
     """Write label,x1,x2 drawn from two Gaussians, as CSV."""
     fields = ["label", "x1", "x2"] if len(experiment.positives.mean) == 2 else ["label", "score"]
-    batches = simulate(*experiment)
+    draw = drawer(experiment.positives, experiment.negatives, experiment.share, experiment.seed)
 
-    def text() -> Iterator[Any]:
-        yield as_csv.header(fields)
-        for labels, features in batches:
-            yield from as_csv.rows(dict(zip(fields, [labels, *features], strict=True)), fields)
+    def spell(rows: slice) -> list[Any]:
+        labels, features = draw(rows)
+        return list(as_csv.rows(dict(zip(fields, [labels, *features], strict=True)), fields))
 
-    Console(quiet=True).write(text())
+    batches = (
+        slice(start, min(start + BATCH_ROWS, experiment.rows)) for start in range(0, experiment.rows, BATCH_ROWS)
+    )
+    text = chain.from_iterable(pieces() for _, pieces in ahead(spell, batches))
+    Console(quiet=True).write(chain([as_csv.header(fields)], text))

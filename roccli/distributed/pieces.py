@@ -14,17 +14,17 @@ from roccli.engine.ordering import run_edges
 from roccli.engine.ranking import orient
 from roccli.errors import Place, RoccliError
 from roccli.listener import Listener
-from roccli.reading import lines
+from roccli.reading import chunks
 from roccli.reading.block import Columns, EmptyInput, Stream
 from roccli.reading.dataset import Pile, conclude_labels, split
 from roccli.reading.delimited import TextReader
 from roccli.reading.labels import NEGATIVE, POSITIVE, Census, Sighting
-from roccli.reading.parsing import unclosed_quote
 from roccli.reading.plan import Plan
 from roccli.reading.request import Request
 from roccli.reading.scan import Scan
 from roccli.reading.shards import Shards
-from roccli.reading.sources import Source, explaining_failure
+from roccli.reading.sources import Source
+from roccli.reading.tokenizing import unclosed_quote
 
 # A piece's bytes, as a share of a worker's memory. Its scores take at most twice that, in rows as short as "1,5".
 PIECES_PER_MEMORY = 12
@@ -76,7 +76,7 @@ def read_pieces(client: Any, plan: Plan, directions: Sequence[str], memory: int,
         )
     lowers = is_lower(directions, len(plan.score_names))
     reading = Reading(_absolute(table.first_source), plan.request, table.asked, plan.columns, plan.label_column, lowers)
-    size = min(memory // PIECES_PER_MEMORY, LARGEST_PIECE, max(table.size // (2 * workers), lines.CHUNK_BYTES))
+    size = min(memory // PIECES_PER_MEMORY, LARGEST_PIECE, max(table.size // (2 * workers), chunks.CHUNK_BYTES))
     parts = list(_parts(table, size))
 
     def submit(part: Part) -> tuple[Any, Any]:
@@ -168,12 +168,10 @@ def _spans(source: Source, table: Shards, size: int) -> list[tuple[int, int]]:
         return [(start, start + step) for start in range(0, groups, step)]
     if not source.is_seekable_text:
         return []
-    cuts = [reader.bom + len(reader.preamble)]
+    cuts = [reader.bytes_above]
     with open(source.path, "rb") as file:
         while cuts[-1] < total:
-            start = file.seek(cuts[-1] + size)
-            text = next(lines.cut_at_line_ends(file, source.name), b"\n")
-            cuts.append(min(start + int(lines.line_ends(text)[0]), total))
+            cuts.append(min(chunks.next_line_start(file, cuts[-1] + size, source.name), total))
     return list(pairwise(cuts))
 
 
@@ -187,15 +185,6 @@ def _streams(reading: Reading, part: Part) -> Iterator[Stream]:
         elif not isinstance(reader, TextReader):
             yield stream._replace(chunks=islice(stream.chunks, *part.span))
         else:
-            is_first = part.span[0] == reader.bom + len(reader.preamble)
-            yield stream._replace(
-                chunks=_text_of(source, *part.span, part.carried), lines_above=stream.lines_above * is_first
-            )
-
-
-def _text_of(source: Source, start: int, stop: int, carried: bytes) -> Iterator[tuple[Any, int]]:
-    with explaining_failure(source.name), open(source.path, "rb") as file:
-        file.seek(start)
-        for chunk in lines.cut_at_line_ends(file, source.name, stop - start):
-            yield carried + chunk if carried else chunk, len(chunk)
-            carried = b""
+            lines_above = stream.lines_above if part.span[0] == reader.bytes_above else 0
+            text = chunks.from_file(open(source.path, "rb"), *part.span, source.name)  # noqa: SIM115
+            yield stream._replace(chunks=text, lines_above=lines_above, carried=part.carried)

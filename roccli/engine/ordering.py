@@ -11,15 +11,36 @@ from roccli.threads import each, spans
 CACHED_ROWS = 1 << 16
 
 
-def sort_rows(keys: np.ndarray, groups: np.ndarray | None, group_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The order that sorts rows by group and then key, and the keys in that order. Keys hold no NaN or -0.0."""
-    if len(keys) < 2:
-        return np.arange(len(keys)), keys
+def sort_in_place(values: np.ndarray) -> None:
+    """`values.sort()`, but on two threads, and quick for the many files that come sorted."""
+    if len(values) < 8 * CACHED_ROWS:
+        values.sort()
+    elif _ascends(values[::-1]):
+        values[:] = values[::-1]
+    elif not _ascends(values):
+        middle = len(values) // 2
+        values.partition(middle)
+        each(np.ndarray.sort, (values[:middle], values[middle:]))
+
+
+def _ascends(values: np.ndarray) -> bool:
+    return all((part[1:] >= part[:-1]).all() for part in (values[:: len(values) // 100], values))
+
+
+def sort_rows(
+    keys: np.ndarray, groups: np.ndarray | None, group_count: int, out: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sort by group and then key, into `out`. Returns the order, and the rows that bound the groups.
+
+    Keys hold no NaN or -0.0.
+    """
+    if not len(keys):
+        return np.empty(0, np.int64), np.zeros(group_count + 1, np.int64)
     row_bits = (len(keys) - 1).bit_length()
-    key_bits = 63 - row_bits - (group_count - 1).bit_length()
+    key_bits = 62 - row_bits - (group_count - 1).bit_length()
     lowest, highest = _ordinals(np.array([keys.min(), keys.max()])).tolist()
     shift = max(1, (highest - lowest).bit_length() - key_bits + 1)
-    packed = np.empty(len(keys), np.int64)
+    packed, row_mask, batches = np.empty(len(keys), np.int64), (1 << row_bits) - 1, spans(len(keys), CACHED_ROWS)
 
     def pack(rows: slice) -> None:
         prefix = _ordinals(keys[rows])
@@ -30,23 +51,28 @@ def sort_rows(keys: np.ndarray, groups: np.ndarray | None, group_count: int) -> 
         prefix <<= row_bits
         np.bitwise_or(prefix, np.arange(rows.start, rows.stop), out=packed[rows])
 
-    each(pack, spans(len(keys), CACHED_ROWS))
-    packed.sort()
-    row_mask = (1 << row_bits) - 1
-    order = packed & row_mask
-    ordered = gather(keys, order)
+    def unpack(rows: slice) -> np.ndarray:
+        """Fill in the keys, and return the prefixes under which some are out of order."""
+        numbers = packed[rows.start : rows.stop + 1]
+        ordered = keys.take(numbers & row_mask)
+        out[rows] = ordered[: rows.stop - rows.start]
+        descents = (ordered[1:] < ordered[:-1]).nonzero()[0]
+        prefixes = numbers[descents] & ~row_mask
+        return prefixes[prefixes == numbers[descents + 1] & ~row_mask]
 
-    descents = np.flatnonzero(ordered[1:] < ordered[:-1])
-    prefixes = packed[descents] & ~row_mask
-    prefixes = prefixes[prefixes == packed[descents + 1] & ~row_mask]
+    each(pack, batches)
+    sort_in_place(packed)
+    bounds = packed.searchsorted(np.arange(group_count + 1) << (key_bits + row_bits))
+    prefixes = np.concatenate(each(unpack, batches))
     if len(prefixes):
         prefixes = prefixes[run_edges(prefixes)[:-1]]
         starts = packed.searchsorted(prefixes)
         lengths = packed.searchsorted(prefixes | row_mask, "right") - starts
         rows = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-        repaired = rows[np.lexsort((ordered[rows], packed[rows] >> row_bits))]
-        order[rows], ordered[rows] = order[repaired], ordered[repaired]
-    return order, ordered
+        repaired = rows[np.lexsort((out[rows], packed[rows] >> row_bits))]
+        packed[rows], out[rows] = packed[repaired], out[repaired]
+    packed &= row_mask
+    return packed, bounds
 
 
 def gather(values: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -20,13 +20,14 @@ class Gaussian(NamedTuple):
 
 def fit_gaussian(features: np.ndarray, weights: np.ndarray | None) -> Gaussian:
     """`features` has a line for each feature. The covariance is the maximum-likelihood one."""
-    shares = np.full(features.shape[1], 1.0) if weights is None else weights
-    size = shares.sum()
+    size = features.shape[1] if weights is None else weights.sum()
     # Measuring from the first row makes a constant feature's variance exactly 0.
     shifted = features - features[:, :1]
-    offset = shifted @ shares / size
+    offset = np.average(shifted, 1, weights)
     shifted -= offset[:, None]
-    return Gaussian(features[:, 0] + offset, (shifted * (shares / size)) @ shifted.T, float(size))
+    return Gaussian(
+        features[:, 0] + offset, (shifted if weights is None else shifted * weights) @ shifted.T / size, float(size)
+    )
 
 
 def fit_direction(positives: Gaussian, negatives: Gaussian, method: str) -> np.ndarray:

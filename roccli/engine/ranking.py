@@ -13,14 +13,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from roccli.engine.cases import Cases, Sample
-from roccli.engine.ordering import gather, run_edges, sort_rows
+from roccli.engine.ordering import gather, run_edges, sort_in_place, sort_rows
 from roccli.errors import RoccliError
 from roccli.threads import each
 
 Outcome = TypeVar("Outcome")
 Groups = np.ndarray | int  # a code for each element, or 0 where there are no groups
 
-WINDOW_ROWS = 1 << 15
+WINDOW_ROWS = 1 << 16
 MOST_CASES = 1 << 53
 WEIGHT_BITS = 61  # two masses can still be added in an int64
 
@@ -151,14 +151,13 @@ def _sort(sample: Sample, cases: Cases, keep_order: bool, overwrite: bool) -> Si
     keys = orient(sample.scores, cases.lower, sample.scores if overwrite else None)
     order: Any = None
     if sample.weights is None and sample.groups is None and not keep_order:
-        keys.sort()
+        sort_in_place(keys)
+        bounds = np.array([0, len(keys)])
     else:
-        order, keys = sort_rows(keys, sample.groups, cases.group_count)
-    bounds = np.array([0, len(keys)])
+        unsorted, keys = keys, np.empty(len(keys), np.float64 if sample.groups is None else np.complex128)
+        order, bounds = sort_rows(unsorted, sample.groups, cases.group_count, without_groups(keys))
     if sample.groups is not None:
-        sizes = np.bincount(sample.groups, minlength=cases.group_count)
-        bounds = np.append(0, sizes.cumsum())
-        keys = with_groups(keys, np.repeat(np.arange(cases.group_count, dtype=np.int32), sizes))
+        keys.real = np.repeat(np.arange(cases.group_count, dtype=np.int32), np.diff(bounds))
     running = unit = None
     if sample.weights is not None:
         running, unit = _running_mass(gather(sample.weights, order), bounds, cases.counted)

@@ -1,16 +1,13 @@
 """Rows drawn from two Gaussians, a batch at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from roccli.engine.distributions import normal_quantile
 from roccli.engine.projection import Gaussian
 from roccli.errors import RoccliError
-from roccli.threads import spans
-
-BATCH_ROWS = 1 << 16
 
 
 def binormal(auc: float) -> tuple[Gaussian, Gaussian]:
@@ -19,23 +16,26 @@ def binormal(auc: float) -> tuple[Gaussian, Gaussian]:
     return Gaussian(np.array([gap]), np.eye(1)), Gaussian(np.zeros(1), np.eye(1))
 
 
-def simulate(
-    positives: Gaussian, negatives: Gaussian, rows: int, share: float, seed: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of labels and features (a line each). Exactly round(rows * share) rows are positive."""
+def drawer(
+    positives: Gaussian, negatives: Gaussian, share: float, seed: int
+) -> Callable[[slice], tuple[np.ndarray, np.ndarray]]:
+    """A function that draws the labels and features (a line each) of a span of rows, from a seed of its own.
+
+    Of the first n rows, round(n * share) are positive wherever a span ends.
+    """
     factors = _factor(positives, "positives"), _factor(negatives, "negatives")
-    rng = np.random.default_rng(seed)
 
-    def draw(batch: slice) -> tuple[np.ndarray, np.ndarray]:
-        size = batch.stop - batch.start
-        labels = rng.permutation(size) < round(batch.stop * share) - round(batch.start * share)
+    def draw(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        rng, size = np.random.default_rng([seed, rows.start]), rows.stop - rows.start
+        labels = rng.permutation(size) < round(rows.stop * share) - round(rows.start * share)
         noise = rng.standard_normal((len(positives.mean), size))
-        features = np.where(
-            labels, factors[0] @ noise + positives.mean[:, None], factors[1] @ noise + negatives.mean[:, None]
-        )
-        return labels.astype(np.int64), features
+        drawn = [
+            factor @ noise + gaussian.mean[:, None]
+            for factor, gaussian in zip(factors, (positives, negatives), strict=True)
+        ]
+        return labels.view(np.int8), np.where(labels, drawn[0], drawn[1])
 
-    return map(draw, spans(rows, BATCH_ROWS))
+    return draw
 
 
 def _factor(gaussian: Gaussian, name: str) -> np.ndarray:

@@ -28,10 +28,10 @@ def lines(
     """A line for each row of `part`. `template` holds fixed text and columns, in order."""
 
     def spell_batch(rows: slice) -> pa.Buffer:
-        pieces: list[str | pa.Array] = [""]
+        pieces: list[str | pa.Array] = []
         for item in template:
             piece = item if isinstance(item, str) else _spell_column(item[rows], spelling)
-            if isinstance(piece, str) and isinstance(pieces[-1], str):
+            if isinstance(piece, str) and pieces and isinstance(pieces[-1], str):
                 pieces[-1] += piece
             else:
                 pieces.append(piece)

@@ -16,7 +16,7 @@ def convert(
     column: pa.Array | pa.ChunkedArray, kind: str, place: Callable[[int], Place], decimal_comma: bool | None
 ) -> Any:
     if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        column = arrow.in_one_piece(column)
     try:
         if kind == LABEL:
             return _labels(column, place(0))

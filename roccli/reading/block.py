@@ -10,6 +10,7 @@ from roccli import arrow
 from roccli.errors import Place, RoccliError
 
 MOST_LABELS = 10_000
+HEAD_ROWS = 1000
 
 # What a column is read as, and what it becomes.
 LABEL = "label"  # Coded
@@ -71,8 +72,9 @@ class Stream(NamedTuple):
 
     file: str
     chunks: Iterator[tuple[Any, int]]
-    parse: Callable[[Any], Block]
+    parse: Callable[[Any, bytes], Block]  # of a chunk, and the `rest` of the block before it
     lines_above: int = 0
+    carried: bytes = b""  # the `rest` that its first chunk continues
 
 
 class Reader:
@@ -81,17 +83,11 @@ class Reader:
     file: str
     names: list[str]
     headed = True
+    has_rows: bool
+    head_is_everything: bool
 
     def head(self, position: int) -> list[str]:
-        """A column's first cells."""
-        raise NotImplementedError
-
-    @property
-    def head_is_everything(self) -> bool:
-        raise NotImplementedError
-
-    @property
-    def has_rows(self) -> bool:
+        """A column's first cells: about HEAD_ROWS of them."""
         raise NotImplementedError
 
     def stream(self, columns: Columns) -> Stream:
@@ -130,14 +126,15 @@ def code_numbers(values: np.ndarray) -> Coded | None:
     )
 
 
-def code_texts(cells: pa.Array, place: Place) -> Coded:
+def code_texts(cells: pa.Array, place: Callable[[int], Place]) -> Coded:
     """Code an Arrow array of bytes, or a dictionary of them, with no nulls."""
     if not pa.types.is_dictionary(cells.type):
         ends, data = arrow.offsets(cells), arrow.text_bytes(cells)
         if len(data) == len(cells) and (ends[1:] != ends[:-1]).all():
             return code_bytes(data, lambda code: bytes([code]).decode(errors="replace"))
         cells = cells.dictionary_encode()
-    require_few_labels(len(cells.dictionary), place)
+    if len(cells):
+        require_few_labels(len(cells.dictionary), place(0))
     texts = [cell.decode(errors="replace") for cell in cells.dictionary.to_pylist()]
     return Coded(arrow.numbers(cells.indices, np.int32), dict(enumerate(texts)))
 

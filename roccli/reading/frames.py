@@ -47,14 +47,14 @@ def aligned(other: Block, main: Block, files: tuple[str, str]) -> Block:
             problem = f"{files[0]} has {plural(main.rows, 'row')} but {files[1]} has {other.rows:,}"
             raise RoccliError(problem, "--same-order needs the same rows in both. To match them by id, use --id.")
         return other
-    ids = [keys.trimmed(block.columns["id"]) for block in (main, other)]
+    ids = [keys.tidied(block.columns["id"]) for block in (main, other)]
     codes, distinct = keys.factorize([[column] for column in ids])
     counts = [np.bincount(found, minlength=len(distinct)) for found in codes]
 
     def refuse(side: int, rows: np.ndarray, problem: str, remedy: str) -> None:
         if len(rows):
             row = int(rows[0])
-            named = f"the id {quoted(distinct[codes[side][row]].as_py())}"
+            named = f"the id {quoted(str(distinct[codes[side][row]].as_py()))}"
             raise RoccliError(problem.replace("{id}", named, 1), remedy, (main, other)[side].place("id", row))
 
     for side in (0, 1):
@@ -91,8 +91,7 @@ def _concatenate(parts: list[Any], lines_above: list[int]) -> Any:
     if isinstance(parts[0], np.ndarray):
         return np.concatenate(parts)
     if not isinstance(parts[0], Coded):
-        is_mixed = len({part.type for part in parts}) > 1
-        return pa.concat_arrays([part.cast(pa.string()) for part in parts] if is_mixed else parts)
+        return pa.concat_arrays(keys.of_one_type(parts))
     shared: dict[str, int] = {}
     recoded = []
     for codes, texts in parts:

@@ -12,15 +12,26 @@ from roccli.threads import each, spans, thread_count
 _SPACES = " \t\r\n\u00a0\u3000"
 
 
-def trimmed(cells: pa.Array) -> pa.Array:
+def tidied(cells: pa.Array) -> pa.Array:
+    """Without outer spaces, and as integers where that loses nothing (7, but not 007), since those need no hashing."""
     if pa.types.is_integer(cells.type):
         return cells
+    data, ends = arrow.text_bytes(cells), arrow.offsets(cells)
     # As signed bytes, spaces and everything beyond ASCII are the low ones.
-    if arrow.text_bytes(cells).view(np.int8).min(initial=127) > ord(" "):
-        return cells
-    import pyarrow.compute as pc
+    lowest = data.view(np.int8).min(initial=127)
+    if lowest <= ord(" "):
+        import pyarrow.compute as pc
 
-    return pc.utf8_trim(cells, _SPACES)
+        return pc.utf8_trim(cells, _SPACES)
+    if len(data) and lowest >= ord("0") and data.max() <= ord("9"):
+        lengths = np.diff(ends)
+        if (
+            lengths.min() > 0
+            and lengths.max() < 19
+            and not ((data.take(ends[:-1] - ends[0]) == ord("0")) & (lengths > 1)).any()
+        ):
+            return cells.cast(pa.int32() if lengths.max() < 10 else pa.int64())
+    return cells
 
 
 def is_empty(cells: pa.Array) -> np.ndarray:
@@ -35,9 +46,33 @@ def factorize(columns: Sequence[Sequence[pa.Array]]) -> tuple[list[np.ndarray], 
     chunks = [chunk for column in columns for chunk in column if len(chunk)]
     if not chunks:
         return [np.empty(0, np.int32) for _ in columns], arrow.from_texts([])
-    if len({chunk.type for chunk in chunks}) > 1:
-        chunks = [chunk.cast(pa.string()) for chunk in chunks]
-    whole = pa.chunked_array(chunks)
+    codes, distinct = _by_lookup(chunks) or _by_hashing(pa.chunked_array(of_one_type(chunks)))
+    ends = list(accumulate(sum(map(len, column)) for column in columns))
+    return np.split(codes, ends[:-1]), distinct
+
+
+def of_one_type(chunks: Sequence[pa.Array]) -> Sequence[pa.Array]:
+    is_mixed = len({chunk.type for chunk in chunks}) > 1
+    return [chunk.cast(pa.string()) for chunk in chunks] if is_mixed else chunks
+
+
+def _by_lookup(chunks: list[pa.Array]) -> tuple[np.ndarray, pa.Array] | None:
+    """For integers that are small enough to index a table."""
+    if not all(pa.types.is_signed_integer(chunk.type) for chunk in chunks):
+        return None
+    values = [arrow.numbers(chunk, str(chunk.type)) for chunk in chunks]
+    ends = [0, *accumulate(map(len, values))]
+    highest = int(max(part.max() for part in values))
+    if highest > 2 * ends[-1] or min(part.min() for part in values) < 0:
+        return None
+    occurs, codes = np.zeros(highest + 1, bool), np.empty(ends[-1], np.int32)
+    each(lambda part: occurs.put(part, True), values)
+    code_of = occurs.cumsum(dtype=np.int32) - 1
+    each(lambda k: code_of.take(values[k], out=codes[ends[k] : ends[k + 1]], mode="clip"), range(len(values)))
+    return codes, arrow.from_numbers(np.flatnonzero(occurs))
+
+
+def _by_hashing(whole: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     # Hashing is most of the cost, so each thread encodes a share, and their small dictionaries are then merged.
     shares = spans(len(whole), max(1 << 16, -(-len(whole) // thread_count())))
     encoded = each(lambda rows: whole[rows].dictionary_encode(), shares)
@@ -51,5 +86,4 @@ def factorize(columns: Sequence[Sequence[pa.Array]]) -> tuple[list[np.ndarray], 
             start += len(chunk)
 
     each(recode, range(len(shares)))
-    ends = list(accumulate(sum(map(len, column)) for column in columns))
-    return np.split(codes, ends[:-1]), merged.chunk(0).dictionary.cast(pa.string())
+    return codes, merged.chunk(0).dictionary

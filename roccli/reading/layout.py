@@ -30,7 +30,7 @@ class Layout(NamedTuple):
         return len(self.names) + self.row_names + self.trailing
 
 
-def find_layout(text: lines.Text, dialect: Dialect, asked: list[str], file: str) -> Layout:
+def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> Layout:
     if b"\0" in text[:4096]:
         problem = "this is a binary file, or UTF-16 text (roccli reads delimited text, Parquet and .xlsx)"
         raise cells.encoding_error(dialect.encoding, Place(file), problem)
@@ -40,9 +40,13 @@ def find_layout(text: lines.Text, dialect: Dialect, asked: list[str], file: str)
         # Skipped lines are emptied, not removed, so that the others keep their numbers.
         text = b"\n" * skipped + text[ends[skipped - 1] :]
     given = dialect.delimiter or (declared[1].decode() if declared else None)
-    # A file of one column is read as if it had semicolons, and runs of tabs may be alignment.
-    present = [d for d in DELIMITERS if d.encode() in text or d == ";" or (d == " " and b"\t\t" in text)]
-    attempts = [_attempt(text, delimiter, dialect, asked, file) for delimiter in given or present]
+    # Runs of tabs may be alignment, and a file of one column is read as if it had semicolons.
+    present = [d for d in DELIMITERS if d.encode() in text or (d == " " and b"\t\t" in text)]
+    attempts = []
+    for delimiter in given or dict.fromkeys([*present, ";"]):
+        attempts.append(_attempt(text, delimiter, dialect, asked, file))
+        if all(attempts[-1][0][:-1]):
+            break
     _, best = max(attempts, key=lambda attempt: attempt[0])
     if isinstance(best, RoccliError):
         raise best
@@ -50,7 +54,7 @@ def find_layout(text: lines.Text, dialect: Dialect, asked: list[str], file: str)
 
 
 def _attempt(
-    text: lines.Text, delimiter: str, dialect: Dialect, asked: list[str], file: str
+    text: bytes, delimiter: str, dialect: Dialect, asked: list[str], file: str
 ) -> tuple[tuple[bool, ...], Layout | RoccliError]:
     """How well a delimiter suits the head, and the layout (or the refusal) that follows from it."""
     remaining = filled_records(text, delimiter)
@@ -92,7 +96,7 @@ def _headless(head: Head, dialect: Dialect, file: str) -> Layout:
     return Layout(head.delimiter, [str(i + 1) for i in range(head.width)], first.line - 1, None, head.rows.index(first))
 
 
-def _headed(head: Head, header: Record, text: lines.Text, dialect: Dialect, file: str) -> Layout:
+def _headed(head: Head, header: Record, text: bytes, dialect: Dialect, file: str) -> Layout:
     if any(cells.UNDECODABLE in cell for cell in header.cells):
         raise cells.encoding_error(dialect.encoding, Place(file, header.line))
     if dialect.headers is None and not head.is_surely_header(header):
@@ -114,7 +118,7 @@ def _headed(head: Head, header: Record, text: lines.Text, dialect: Dialect, file
     return layout._replace(row_names=True)
 
 
-def _are_row_names(rows: list[Record], delimiter: str, text: lines.Text) -> bool:
+def _are_row_names(rows: list[Record], delimiter: str, text: bytes) -> bool:
     """R's row names are distinct. Among commas, a bare number could instead be half of a decimal."""
     if len({row.cells[0] for row in rows}) < len(rows):
         return False

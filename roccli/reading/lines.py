@@ -1,70 +1,41 @@
-"""Delimited text as bytes: cutting it at line ends, and finding the line ends that are inside quotes."""
+"""Delimited text as bytes: its line ends, and those of them that are inside quotes."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from roccli.errors import Place, RoccliError
-
-CHUNK_BYTES = 1 << 20
-LONGEST_ROW = 16 << 20
-
-Text = bytes | bytearray
 LF, CR, QUOTE, SPACE, TAB = b'\n\r" \t'
 
 
-def cut_at_line_ends(stream: Any, file: str, length: int | None = None) -> Iterator[bytearray]:
-    """Yield whole lines, about CHUNK_BYTES at a time, from the stream's next `length` bytes or all of them."""
-    carried = bytearray()
-    while True:
-        wanted = CHUNK_BYTES if length is None else min(CHUNK_BYTES, length)
-        chunk = bytearray(len(carried) + wanted)
-        chunk[: len(carried)] = carried
-        received = stream.readinto(memoryview(chunk)[len(carried) :]) if wanted else 0
-        if not received:
-            if carried:
-                yield carried + b"\n"
-            return
-        length = None if length is None else length - received
-        filled = len(carried) + received
-        # A CR in the last place may be half of a CRLF.
-        end = (chunk.rfind(b"\n", 0, filled) + 1) or (chunk.rfind(b"\r", 0, filled - 1) + 1)
-        carried = chunk[end:filled]
-        if len(carried) > LONGEST_ROW:
-            problem = f"a line is longer than the limit of {LONGEST_ROW >> 20} MiB"
-            raise RoccliError(problem, "Check that this is a table, with a row on each line.", Place(file))
-        if end:
-            del chunk[end:]
-            yield chunk
-
-
-def count_lines(text: Text) -> int:
+def count_lines(text: bytes) -> int:
     return int(np.count_nonzero(_is_line_end(text)))
 
 
-def line_ends(text: Text) -> np.ndarray:
+def line_ends(text: bytes) -> np.ndarray:
     """The offset just past each line."""
-    return np.flatnonzero(_is_line_end(text)) + 1
+    # Searching the packed bits first passes over long lines eight times as fast.
+    packed = np.packbits(_is_line_end(text))
+    filled = (packed != 0).nonzero()[0]
+    bits = np.unpackbits(packed.take(filled)).view(bool).nonzero()[0]
+    return (filled.take(bits >> 3) << 3) + (bits & 7) + 1
 
 
-def line_at(text: Text, offset: int) -> int:
+def line_at(text: bytes, offset: int) -> int:
     return count_lines(text[:offset]) + 1
 
 
-def last_line(text: Text) -> Text:
+def last_line(text: bytes) -> bytes:
     end = len(text) - 2
     start = text.rfind(b"\n", 0, end) + 1
     return text[max(start, text.rfind(b"\r", start, end) + 1) :]
 
 
-def multiline_cells(text: Text, delimiter: str) -> list[tuple[int, int]]:
+def multiline_cells(text: bytes, delimiter: str) -> list[tuple[int, int]]:
     """The spans of the quoted cells that hold a line break. One that is still open runs to the end of the text."""
     return [cell.span() for cell in _quoted_cell(delimiter).finditer(text) if LF in cell[0] or CR in cell[0]]
 
 
-def row_starts(text: Text, spans: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+def row_starts(text: bytes, spans: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
     """The offset and the line at which each row starts. Empty lines are not rows."""
     starts = np.append(0, line_ends(text))[:-1]
     first_bytes = np.frombuffer(text, np.uint8)[starts]
@@ -74,7 +45,7 @@ def row_starts(text: Text, spans: list[tuple[int, int]]) -> tuple[np.ndarray, np
     return starts[is_row], np.flatnonzero(is_row) + 1
 
 
-def squeeze(text: Text) -> Text:
+def squeeze(text: bytes) -> bytes:
     """Turn space-aligned text into cells with a single space between them."""
     data = np.frombuffer(text, np.uint8)
     is_blank = (data == SPACE) | (data == TAB)
@@ -101,7 +72,7 @@ def _quoted_cell(delimiters: str) -> re.Pattern[bytes]:
     return re.compile(rb'"(?<![^%b\r\n]")[^"]*(?:""[^"]*)*(?:"|\Z)' % re.escape(delimiters.encode()))
 
 
-def _is_line_end(text: Text) -> np.ndarray:
+def _is_line_end(text: bytes) -> np.ndarray:
     data = np.frombuffer(text, np.uint8)
     ends = data == LF
     if CR in text:

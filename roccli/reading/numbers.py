@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from roccli import arrow
 from roccli.errors import Place, RoccliError, quoted
 from roccli.reading import cells
 
+STYLE_CELLS = 200
 _OTHER = {".": ",", ",": "."}
 _PLAIN = r"(?i)^[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)$"
 _SPACERS = "[' \u00a0\u202f]"
@@ -29,7 +31,7 @@ class Style(NamedTuple):
 
 
 def style_of(sample: list[str], decimal_comma: bool | None, delimiter: str = ",") -> Style:
-    text = "\n".join(map(cells.bare, sample))
+    text = "\n".join(map(cells.bare, islice((cell for cell in sample if not cells.is_missing(cell)), STYLE_CELLS)))
     first = re.search(r"^.*[0-9].*$", text, re.MULTILINE)
     percent = first is not None and first[0].endswith("%")
     if decimal_comma is not None:
@@ -84,7 +86,7 @@ def read_numbers(column: pa.Array, style: Style, place: Callable[[int], Place]) 
 
     if style.mark is None and b"," in raw:
         marked = texts.filter(arrow.from_numbers(matching("[.,]")))
-        style = style_of(marked[:1000].to_pylist(), None)._replace(percent=style.percent)
+        style = style_of(marked[:STYLE_CELLS].to_pylist(), None)._replace(percent=style.percent)
     mark = style.mark or "."
     for separator in style.doubtful:
         if separator.encode() in raw:

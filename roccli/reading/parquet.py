@@ -9,8 +9,7 @@ import pyarrow.parquet as pq
 
 from roccli.errors import Place, RoccliError
 from roccli.reading.arrays import convert
-from roccli.reading.block import LABEL, MAYBE_NUMBER, Block, Columns, Reader, Stream
-from roccli.reading.delimited import HEAD_ROWS
+from roccli.reading.block import HEAD_ROWS, LABEL, MAYBE_NUMBER, Block, Columns, Reader, Stream
 from roccli.reading.request import Dialect
 
 
@@ -20,17 +19,10 @@ class ParquetReader(Reader):
         self.file, self.content, self.size, self.dialect = file, content, size, dialect
         opened = pq.ParquetFile(content)
         self.metadata, self.names = opened.metadata, opened.schema_arrow.names
+        self.has_rows, self.head_is_everything = self.metadata.num_rows > 0, self.metadata.num_rows <= HEAD_ROWS
 
     def head(self, position: int) -> list[str]:
         return ["" if value is None else str(value) for value in self._first_rows.column(position).to_pylist()]
-
-    @property
-    def head_is_everything(self) -> bool:
-        return self.metadata.num_rows <= HEAD_ROWS
-
-    @property
-    def has_rows(self) -> bool:
-        return self.metadata.num_rows > 0
 
     def stream(self, columns: Columns) -> Stream:
         groups = self.metadata.num_row_groups
@@ -42,7 +34,9 @@ class ParquetReader(Reader):
         return next(pq.ParquetFile(self.content, metadata=self.metadata).iter_batches(HEAD_ROWS))
 
 
-def _read_row_group(file: str, content: Any, metadata: Any, dialect: Dialect, columns: Columns, group: int) -> Block:
+def _read_row_group(
+    file: str, content: Any, metadata: Any, dialect: Dialect, columns: Columns, group: int, _: bytes
+) -> Block:
     def place(role: str, row: int) -> Place:
         return Place(file, row + 1, columns[role].name, "row")
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from roccli.errors import Place, RoccliError, plural, quoted
 from roccli.reading import lines
+from roccli.reading.chunks import LONGEST_ROW
 
 
 class Record(NamedTuple):
@@ -15,9 +16,9 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def records(text: lines.Text, delimiter: str) -> Iterator[Record]:
+def records(text: bytes, delimiter: str) -> Iterator[Record]:
     """Every row but the empty lines."""
-    csv.field_size_limit(8 * lines.LONGEST_ROW)
+    csv.field_size_limit(8 * LONGEST_ROW)
     decoded = (lines.squeeze(text) if delimiter == " " else text).decode(errors="replace")
     reader = csv.reader(io.StringIO(decoded, newline=""), delimiter=delimiter)
     line = 1
@@ -27,7 +28,7 @@ def records(text: lines.Text, delimiter: str) -> Iterator[Record]:
         line = reader.line_num + 1
 
 
-def filled_records(text: lines.Text, delimiter: str) -> Iterator[Record]:
+def filled_records(text: bytes, delimiter: str) -> Iterator[Record]:
     return (record for record in records(text, delimiter) if any(map(str.strip, record.cells)))
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from roccli.errors import Place, RoccliError
-from roccli.reading import lines
 from roccli.reading.block import Block, Stream
-from roccli.reading.parsing import unclosed_quote
+from roccli.reading.chunks import LONGEST_ROW
+from roccli.reading.tokenizing import unclosed_quote
 from roccli.threads import ahead
 
 Digest = TypeVar("Digest")
@@ -33,25 +33,21 @@ class Scan(Generic[Digest]):
         for (stream, chunk, used), outcome in ahead(self._work, jobs):
             if stream is not current:
                 self._require_closed(current)
-                current, self.line = stream, stream.lines_above
+                current, self.line, self.rest = stream, stream.lines_above, stream.carried
             try:
-                digest, line_count, self.rest = (
-                    self._work((stream, self.rest + chunk, used)) if self.rest else outcome()
-                )
+                digest, line_count, self.rest = self._work((stream, chunk, used), self.rest) if self.rest else outcome()
             except RoccliError as error:
                 raise error.below(self.line) from None
             yield Scanned(digest, self.line, used)
             self.line += line_count
-            if len(self.rest) > lines.LONGEST_ROW:
-                problem = (
-                    f"a quote opens in this row and does not close within the limit of {lines.LONGEST_ROW >> 20} MiB"
-                )
+            if len(self.rest) > LONGEST_ROW:
+                problem = f"a quote opens in this row and does not close within the limit of {LONGEST_ROW >> 20} MiB"
                 raise unclosed_quote(Place(stream.file, self.line + 1), problem)
         if not self.may_end_in_quote:
             self._require_closed(current)
 
-    def _work(self, job: tuple[Stream, Any, int]) -> tuple[Digest, int, bytes]:
-        block = job[0].parse(job[1])
+    def _work(self, job: tuple[Stream, Any, int], carried: bytes = b"") -> tuple[Digest, int, bytes]:
+        block = job[0].parse(job[1], carried)
         return self.digest(block), block.lines, block.rest
 
     def _require_closed(self, stream: Stream | None) -> None:

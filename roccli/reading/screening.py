@@ -32,7 +32,7 @@ class Screened(NamedTuple):
 
 def screen(block: Block, request: Request, judge: Callable[[str], tuple[str, int]]) -> Screened:
     """Raise for a bad weight, and for a missing cell unless those are dropped. A row of weight 0 is not looked at."""
-    columns = {role: keys.trimmed(c) if role in KEY_ROLES else c for role, c in block.columns.items()}
+    columns = {role: keys.tidied(c) if role in KEY_ROLES else c for role, c in block.columns.items()}
     block = block._replace(columns=columns)
     labels: Coded = columns["label"]
     judged = {code: judge(text) for code, text in labels.texts.items()}

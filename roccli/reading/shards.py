@@ -98,11 +98,11 @@ class Shards:
 
 
 def _with_constants(
-    parse: Callable[[Any], Block], constants: dict[str, tuple[Column, str]], file: str, chunk: Any
+    parse: Callable[..., Block], constants: dict[str, tuple[Column, str]], file: str, *chunk: Any
 ) -> Block:
     from roccli.reading.arrays import convert
 
-    block = parse(chunk)
+    block = parse(*chunk)
 
     def place(role: str, row: int) -> Place:
         return Place(file, None, constants[role][0].name) if role in constants else block.place(role, row)

@@ -12,9 +12,10 @@ from typing import IO, Any
 import pyarrow as pa
 
 from roccli.errors import Place, RoccliError
+from roccli.reading import chunks
 from roccli.reading.block import Reader
 from roccli.reading.cells import encoding_error
-from roccli.reading.delimited import TextReader, is_utf8
+from roccli.reading.delimited import TextReader
 from roccli.reading.request import Dialect
 
 STDIN = "-"
@@ -45,24 +46,27 @@ class Source:
     def open(self, dialect: Dialect, asked: list[str], sibling: Reader | None = None) -> Reader:
         """The format is told by the first bytes, so that pipes and misnamed files work too."""
         with explaining_failure(self.name, dialect.encoding):
-            raw = _Metered(sys.stdin.buffer if self.path == STDIN else open(self.path, "rb"), self.checksum)  # noqa: SIM115
-            magic = raw.stream.peek(8)[:8]
-            is_file = self.path != STDIN and self.size is not None
+            opened: Any = sys.stdin.buffer if self.path == STDIN else open(self.path, "rb")  # noqa: SIM115
+            raw, magic, size = _Metered(opened, self.checksum), opened.peek(8)[:8], self.size
+            can_seek = self.path != STDIN and size and self.checksum is None
             if magic.startswith(PARQUET):
                 from roccli.reading.parquet import ParquetReader
 
-                content = self.path if is_file and self.checksum is None else pa.py_buffer(raw.readall())
-                return ParquetReader(self.name, content, self.size or 0, dialect)
+                return ParquetReader(self.name, self.path if can_seek else pa.py_buffer(raw.read()), size or 0, dialect)
             if magic.startswith(WORKBOOK):
                 from roccli.reading.workbook import sheet_as_text
 
-                text = io.BytesIO(sheet_as_text(io.BytesIO(raw.readall()), dialect.sheet, self.name))
-                dialect = dialect._replace(delimiter=",", encoding="utf-8")
-                return TextReader(Place(self.name, unit="row"), text, lambda: raw.used, dialect, asked)
+                text = sheet_as_text(io.BytesIO(raw.read()), dialect.sheet, self.name)
+                pieces = chunks.from_file(io.BytesIO(text), 0, len(text), self.name)
+                return TextReader(Place(self.name, unit="row"), pieces, dialect._replace(delimiter=","), asked)
             codec = next((name for pattern, name in COMPRESSIONS.items() if re.match(pattern, magic)), None)
-            self.is_seekable_text = is_file and codec is None and is_utf8(dialect.encoding)
-            stream = raw if codec is None else pa.CompressedInputStream(pa.PythonFile(raw, "r"), codec)
-            return TextReader(Place(self.name), stream, lambda: raw.used, dialect, asked, sibling)
+            self.is_seekable_text = bool(can_seek) and codec is None and chunks.is_utf8(dialect.encoding)
+            if self.is_seekable_text:
+                pieces = chunks.from_file(opened, 0, size or 0, self.name)
+            else:
+                stream = raw if codec is None else pa.CompressedInputStream(pa.PythonFile(raw, "r"), codec)
+                pieces = chunks.from_stream(stream, dialect.encoding, lambda: raw.used, self.name)
+            return TextReader(Place(self.name), pieces, dialect, asked, sibling)
 
 
 class _Metered(io.RawIOBase):
@@ -73,17 +77,12 @@ class _Metered(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
-        count = self.stream.readinto(buffer)
-        self.used += count
+    def read(self, size: int = -1) -> bytes:
+        data = self.stream.read(size)
+        self.used += len(data)
         if self.checksum is not None:
-            self.checksum.update(memoryview(buffer)[:count])
-        return count
-
-    def close(self) -> None:
-        if self.stream is not sys.stdin.buffer:
-            self.stream.close()
-        super().close()
+            self.checksum.update(data)
+        return data
 
 
 def sources_at(path: str) -> list[Source]:
