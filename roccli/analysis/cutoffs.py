@@ -55,11 +55,11 @@ def make_rule(
         raise RoccliError(f"--prevalence cannot be {prevalence:g}", "Give a share between 0 and 1, such as 0.05.")
     costs = None
     if method == "cost" or cost_fp is not None or cost_fn is not None:
-        costs = (1.0 if cost_fp is None else cost_fp, 1.0 if cost_fn is None else cost_fn)
+        costs = (1.0 if cost_fp is None else float(cost_fp), 1.0 if cost_fn is None else float(cost_fn))
         if not all(0 <= cost < math.inf for cost in costs) or not any(costs):
             raise RoccliError("--cost-fp and --cost-fn must be finite, 0 or more, and not both 0")
     name, target = next(iter(targets.items()), (method or ("cost" if costs else "youden"), 0.0))
-    return Rule(name, target, costs, prevalence)
+    return Rule(name, float(target), costs, prevalence)
 
 
 def threshold_rows(series: Series, rule: Rule, level: float | None, listener: Listener) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from roccli.reading import cells, names
 from roccli.reading.records import Record
 
 BODY_ROWS = 12
+MOST_SETTINGS = 20
 
 
 class Head:
@@ -28,8 +29,8 @@ class Head:
     def header(self) -> Record | None:
         """The best of the rows above the data, if any of them could name columns."""
         candidates = []
-        for row in self.rows:
-            if self._is_data(row):
+        for index, row in enumerate(self.rows):
+            if self._is_data(row) and not self._is_setting(index):
                 break
             if self._could_be_header(row):
                 candidates.append(row)
@@ -70,7 +71,9 @@ class Head:
         return any(not re.fullmatch(r"\s*[-+]?[0-9]*\s*", cell) for other in self.body for cell in other)
 
     def _merit(self, row: Record) -> tuple[int, ...]:
-        return self._fits(row), not is_comment(row), self.known_names(row), not self._resembles_data(row.cells)
+        known, is_all_text = self.known_names(row), not self._resembles_data(row.cells)
+        is_exact = is_all_text and len(row.cells) == self.width
+        return self._fits(row), not is_comment(row), known > 1, is_exact, known, is_all_text
 
     def _is_known(self, name: str) -> bool:
         return names.is_known(name) or cells.folded(name) in self.asked
@@ -106,6 +109,13 @@ class Head:
             if self._is_known(cell) and cell not in self._other_values(row.cells, index)
         )
         return self._resembles_data(row.cells) and all(cells.folded(cell) == "true" for cell in unique)
+
+    def _is_setting(self, index: int) -> bool:
+        """As in `Seed,42` above `label,score`: it shares no value with the data, and a sure header follows."""
+        row = self.rows[index].cells
+        if cells.looks_numeric(row[0]) or any(cell in self._other_values(row, k) for k, cell in enumerate(row)):
+            return False
+        return any(self.known_names(later) > 1 for later in self.rows[index + 1 : MOST_SETTINGS])
 
     def _could_be_header(self, row: Record) -> bool:
         is_all_text = not self._resembles_data(row.cells)

@@ -30,6 +30,24 @@ class Layout(NamedTuple):
         return len(self.names) + self.row_names + self.trailing
 
 
+class Merit(NamedTuple):
+    """How well a delimiter suits the head. Earlier fields count for more."""
+
+    has_known_names: bool
+    has_numbers: bool
+    is_regular: bool
+    is_readable: bool
+    has_several_columns: bool
+    has_header: bool
+    is_all_numbers: bool
+
+
+class Attempt(NamedTuple):
+    merit: Merit
+    outcome: Layout | RoccliError
+    is_one_number_a_row: bool  # as in `score` over `0,9`, where the comma is no delimiter
+
+
 def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> Layout:
     if b"\0" in text[:4096]:
         problem = "this is a binary file, or UTF-16 text (roccli reads delimited text, Parquet and .xlsx)"
@@ -42,25 +60,30 @@ def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> L
     given = dialect.delimiter or (declared[1].decode() if declared else None)
     # Runs of tabs may be alignment, and a file of one column is read as if it had semicolons.
     present = [d for d in DELIMITERS if d.encode() in text or (d == " " and b"\t\t" in text)]
-    attempts = []
+    attempts: list[Attempt] = []
     for delimiter in given or dict.fromkeys([*present, ";"]):
-        attempts.append(_attempt(text, delimiter, dialect, asked, file))
-        if all(attempts[-1][0][:-1]):
+        attempt = _attempt(text, delimiter, dialect, asked, file)
+        if (
+            delimiter in present
+            or not any(other.merit.has_numbers for other in attempts)
+            or attempt.is_one_number_a_row
+        ):
+            attempts.append(attempt)
+        if all(attempt.merit[:-1]):
             break
-    _, best = max(attempts, key=lambda attempt: attempt[0])
+    best = max(attempts, key=lambda attempt: attempt.merit).outcome
     if isinstance(best, RoccliError):
         raise best
     return best
 
 
-def _attempt(
-    text: bytes, delimiter: str, dialect: Dialect, asked: list[str], file: str
-) -> tuple[tuple[bool, ...], Layout | RoccliError]:
-    """How well a delimiter suits the head, and the layout (or the refusal) that follows from it."""
+def _attempt(text: bytes, delimiter: str, dialect: Dialect, asked: list[str], file: str) -> Attempt:
     remaining = filled_records(text, delimiter)
     rows = list(islice(remaining, LAYOUT_ROWS))
     while rows and is_comment(rows[-1]) and (more := list(islice(remaining, LAYOUT_ROWS))):
         rows += more
+    if 1 < len(rows) < LAYOUT_ROWS and rows[-1].last_line > rows[-1].line:
+        rows.pop()  # the head may end inside its quoted cell
     if not rows:
         raise EmptyInput("the file is empty", "Check the step that writes it.", Place(file))
     if len(rows[-1].cells) > MOST_COLUMNS:
@@ -68,25 +91,25 @@ def _attempt(
         raise RoccliError(problem, "Keep only the columns that you need.", Place(file))
     head = Head(rows, delimiter, asked)
     header = head.first_that_fits() if dialect.headers else head.header() if dialect.headers is None else None
-    if dialect.skip_rows is not None and header is not None and header is not rows[0]:
+    if dialect.skip_rows is not None and header is not None:
         header = rows[0]
     outcome: Layout | RoccliError
     try:
         outcome = _headed(head, header, text, dialect, file) if header else _headless(head, dialect, file)
     except RoccliError as error:
         outcome = error
-    has_known_names = header is not None and head.known_names(header) > 0
-    is_readable = isinstance(outcome, Layout)
-    is_all_numbers = len(head.numeric) == head.width
-    return (
-        has_known_names,
-        bool(head.numeric),
-        head.is_regular,
-        is_readable,
-        head.width > 1,
-        bool(header),
-        is_all_numbers,
-    ), outcome
+    merit = Merit(
+        has_known_names=header is not None and head.known_names(header) > 0,
+        has_numbers=bool(head.numeric),
+        is_regular=head.is_regular,
+        is_readable=isinstance(outcome, Layout),
+        has_several_columns=head.width > 1,
+        has_header=header is not None,
+        is_all_numbers=len(head.numeric) == head.width,
+    )
+    is_named = bool(dialect.decimal_comma) or merit.has_header
+    numbers_below = (cells.looks_numeric(row.cells[0]) or cells.is_missing(row.cells[0]) for row in rows[1:])
+    return Attempt(merit, outcome, head.width == 1 and is_named and all(numbers_below))
 
 
 def _headless(head: Head, dialect: Dialect, file: str) -> Layout:
@@ -108,8 +131,10 @@ def _headed(head: Head, header: Record, text: bytes, dialect: Dialect, file: str
         return layout
     if head.width == len(names) - 1 and not names[-1]:
         return layout._replace(names=names[:-1])
-    if head.width != len(names) + 1:
+    if head.width == len(names):
         return layout
+    if head.width != len(names) + 1:
+        raise ragged_row(below[0], len(names), head.delimiter, file)
     below = [row for row in below if len(row.cells) == head.width]
     if not any(row.cells[-1].strip() for row in below):
         return layout._replace(trailing=True)

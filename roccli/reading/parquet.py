@@ -22,7 +22,10 @@ class ParquetReader(Reader):
         self.has_rows, self.head_is_everything = self.metadata.num_rows > 0, self.metadata.num_rows <= HEAD_ROWS
 
     def head(self, position: int) -> list[str]:
-        return ["" if value is None else str(value) for value in self._first_rows.column(position).to_pylist()]
+        column = self._first_rows.column(position)
+        if pa.types.is_nested(column.type):
+            return [str(column.type)]
+        return ["" if value is None else str(value) for value in column.to_pylist()]
 
     def stream(self, columns: Columns) -> Stream:
         groups = self.metadata.num_row_groups

@@ -1,0 +1,155 @@
+import numpy as np
+import oracles
+import pytest
+from conftest import SAMPLES, write, write_columns
+from pytest import approx
+from test_measures import PROC
+
+import roccli
+from roccli.engine.intervals import METHODS, holm
+
+BOOSTED = ("compare", SAMPLES / "adaboost.csv")
+NEW = "id,label,score\na,1,8\nb,1,7\nc,1,3\nd,0,6\ne,0,2\nf,0,1\n"
+
+
+def two_scores(seed, rows, gaps=(1.5, 1.5)):
+    rng = np.random.default_rng(seed)
+    labels, shared = np.arange(rows) % 2, rng.standard_normal(rows)
+    return labels, *((gap * labels + 0.9 * shared + 0.44 * rng.standard_normal(rows)).round(1) for gap in gaps)
+
+
+def test_the_paired_test_equals_proc(cli):
+    row = cli.row(*BOOSTED, "-s", "rounds_40", "--baseline", "rounds_10", "--ci-method", "delong")
+    for field in ("delong_stat", "delong_p", "ci_low", "ci_high"):
+        assert row[field] == approx(PROC[f"paired_{field}"], rel=1e-10)
+
+
+def test_the_unpaired_test_equals_proc(cli):
+    row = cli.row(
+        "compare", SAMPLES / "predictions.csv", "--baseline-file", BOOSTED[1], "--baseline", "rounds_10", "--unpaired"
+    )
+    assert (row["delong_stat"], row["delong_p"]) == approx(
+        (PROC["unpaired_delong_stat"], PROC["unpaired_delong_p"]), rel=1e-10
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_default_interval_follows_the_mover_rule(seed, tiny_blocks):
+    labels, new, old = two_scores(seed, 90)
+    a, b = (roccli.auc(labels, scores, ci=True) for scores in (new, old))
+    r = oracles.delong_covariance(labels, new, old) / (a.se * b.se)
+
+    def reach(x, y):
+        return np.sqrt(x * x + y * y - 2 * r * x * y)
+
+    found = roccli.compare(labels, new, old)
+    assert found.ci_low == approx(a.auc - b.auc - reach(a.auc - a.ci_low, b.ci_high - b.auc))
+    assert found.ci_high == approx(a.auc - b.auc + reach(a.ci_high - a.auc, b.auc - b.ci_low))
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_the_bootstrap_agrees_with_delong(paired):
+    labels, new, old = two_scores(0, 800)
+    options = {} if paired else {"baseline_labels": labels}
+    resampled, textbook = (
+        roccli.compare(labels, new, old, ci_method=method, **options) for method in ("bootstrap", "delong")
+    )
+    assert (resampled.ci_low, resampled.ci_high) == approx((textbook.ci_low, textbook.ci_high), abs=0.25 * textbook.se)
+
+
+def test_counts_weights_and_clusters_carry_over():
+    labels, new, old = two_scores(1, 70)
+    counts = np.random.default_rng(0).integers(1, 4, 70)
+    (plain,), (repeated,) = (
+        roccli.compare(labels, new, old),
+        roccli.compare(labels.repeat(counts), new.repeat(counts), old.repeat(counts)),
+    )
+    assert list(roccli.compare(labels, new, old, count=counts)) == [approx(repeated)]
+    assert list(roccli.compare(labels, new, old, weight=[7] * 70)) == [approx(plain)]
+    assert list(roccli.compare(labels.repeat(3), new.repeat(3), old.repeat(3), cluster=np.arange(70).repeat(3))) == [
+        approx(plain)
+    ]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_unchanged_model_passes_the_strictest_gate(cli, method):
+    ran = cli(
+        "compare",
+        write(NEW),
+        "--baseline-file",
+        write(NEW, "old.csv"),
+        "--same-order",
+        "--max-drop",
+        "0",
+        "--ci-method",
+        method,
+    )
+    assert ran.code == 0 and "the same" in ran.out
+
+
+def test_holm_adjusts_several_candidates():
+    assert holm(np.array([0.04, 0.01, np.nan, 0.03])).tolist() == approx([0.09, 0.04, np.nan, 0.09], nan_ok=True)
+    labels, first, second, old = two_scores(0, 200, (1.7, 1.6, 1.5))
+    found = roccli.compare(labels, {"a": first, "b": second}, old)
+    assert found.holm_p.min() == approx(2 * found.delong_p.min())
+    assert "holm_p" not in roccli.compare(labels, first, old).fields
+
+
+def test_a_drop_of_exactly_the_limit_passes(cli):
+    labels, old = [1] * 10 + [0] * 10, [*range(20, 29), 8.5, *range(10)]
+    write_columns(label=labels, old=old, new=[*old[:9], 7.5, *old[10:]])
+    assert cli("compare", "in.csv", "--baseline", "old", "--min", "diff=-0.01").code == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "gaps", "codes", "words"),
+    [
+        (200, (1.5, 1.5), [1, 0, 0], "too few rows to tell whether 'new' is more than 0.01 worse"),
+        (40_000, (1.49, 1.5), [0, 0, 0], "no more than 0.01 worse"),
+        (4000, (1.2, 1.5), [1, 1, 1], "'new' is worse than 'old' ("),
+        (4000, (1.8, 1.5), [0, 0, 0], "'new' is better than 'old' ("),
+    ],
+)
+def test_the_three_policies(cli, rows, gaps, codes, words):
+    write_columns(**dict(zip(("label", "new", "old"), two_scores(8, rows, gaps), strict=True)))
+    policies = (["--max-drop", "0.01"], ["--min", "ci_high=0"], ["--min", "diff=-0.01"])
+    runs = [cli("compare", "in.csv", "--baseline", "old", *policy) for policy in policies]
+    assert [ran.code for ran in runs] == codes
+    assert words in runs[0].out.splitlines()[-1]
+
+
+def test_the_rows_that_would_tell_do_tell(cli):
+    labels, new, old = two_scores(8, 200)
+    command = ("compare", "in.csv", "--baseline", "old", "--count", "n", "--max-drop", "0.01")
+    write_columns(label=labels, new=new, old=old, n=[1] * 200)
+    needed = int(cli(*command).err.split("about ")[1].split()[0].replace(",", ""))
+    for factor, code in ((1.2, 0), (0.5, 1)):
+        write_columns(label=labels, new=new, old=old, n=[round(factor * needed / 200)] * 200)
+        assert cli(*command).code == code
+
+
+@pytest.mark.parametrize(
+    ("old", "options", "words"),
+    [
+        (NEW, [], "--unpaired"),
+        (NEW + "a,1,5\n", ["--id", "id"], "old.csv, line 8, column 'id': the id 'a' is repeated"),
+        (NEW + "z,1,5\n", ["--id", "id"], "the id 'z' is not in in.csv"),
+        (NEW.replace("f,0,1\n", ""), ["--id", "id"], "the id 'f' is not in old.csv"),
+        (NEW.replace("c,1", "c,0"), ["--id", "id"], "the label of the id 'c' differs"),
+        (NEW.replace("c,1", "c,0"), ["--same-order"], "line 4"),
+        (NEW + "z,1,5\n", ["--same-order"], "6 rows"),
+    ],
+)
+def test_pairing_is_checked(cli, old, options, words):
+    assert words in cli.refusal("compare", write(NEW), "--baseline-file", write(old, "old.csv"), *options)
+
+
+def test_files_pair_by_id_and_drop_missing_rows_jointly(cli):
+    write("score,id\n1,f\n,e\n4,d\n5,c\n3,b\n9,a\n", "old.csv")
+    row = cli.row("compare", write(NEW), "--baseline-file", "old.csv", "--id", "id", "--drop-missing")
+    assert (row["auc"], row["baseline_auc"], row["dropped"]) == (5 / 6, 5 / 6, 1)
+
+
+def test_each_side_can_have_its_own_direction(cli):
+    row = cli.row(*BOOSTED, "--baseline", "rounds_10", "--direction", "higher", "--direction", "lower")
+    assert (row["score"], row["baseline_auc"]) == ("rounds_40", approx(1 - PROC["auc"]))
