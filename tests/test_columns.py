@@ -40,6 +40,12 @@ def test_a_column_that_is_empty_in_the_head_is_still_a_candidate(cli):
     assert "'risk', 'age'" in cli.refusal("in.csv", "--drop-missing")
 
 
+def test_a_stray_label_does_not_hand_the_choice_to_another_column(cli):
+    write_columns(sick=[1, 0] * 20 + ["l"], smoker=[1, 1, 0, 0] * 10 + [1], score=range(41))
+    assert "'sick', 'smoker'" in cli.refusal("in.csv")
+    assert "line 42" in cli.refusal(write_columns(sick=[1, 0] * 20 + ["l"], score=range(41)))
+
+
 def test_a_column_is_found_by_exact_name_then_loosely_then_by_position(cli):
     write_columns(**{"label": LABELS, "Score": OTHER, "score": SCORES, " Risk ": SCORES, "2": SCORES})
     assert [

@@ -13,9 +13,9 @@ from conftest import FOUR_ROWS, ROOT, write
 from roccli.listener import Listener
 from roccli.reading import chunks
 from roccli.reading.block import TEXT
+from roccli.reading.narrowing import narrowed
 from roccli.reading.plan import plan_for
 from roccli.reading.request import Dialect, Request
-from roccli.reading.narrowing import narrowed
 
 BODY = FOUR_ROWS.split("\n", 1)[1]
 SPECTRUM = ROOT.parent / "shared/data/csv-spectrum"
@@ -42,6 +42,7 @@ READ = {
     "comments": '# made by "me\n# on day 2, fold 3\n' + FOUR_ROWS,
     "many comments": "# a setting: 1\n" * 250 + FOUR_ROWS,
     "title and no header": "Validation run\n" + BODY,
+    "padded title and no header": "Results,\n,\n" + BODY,
     "numpy's header": "# label score\n" + BODY.replace(",", " "),
     "no header": BODY,
     "no header, text labels": "true,0.9\nfalse,0.8\nTrue,0.7\nfalse,0.1\n",
@@ -64,6 +65,8 @@ READ = {
     "wrappers": with_scores(
         "[[0.9]]", "tensor([0.8], device='cuda:0')", "np.float64(0.7)", "array([0.1], dtype=float32)"
     ),
+    "full-width digits": with_scores("０．９", "0.8", "０.７", "－１"),
+    "a stray NUL": "note,label,score\na\0b,1,0.9\nc,0,0.8\nd,1,0.7\ne,0,0.1\n",
     "infinities": with_scores("INF", "8", "7", "-Infinity"),
     "thousands with points": with_scores("12,500.5", "12,500", "999.5", "3"),
     "thousands with commas": with_scores("12.500,5", "12.500", "999,5", "3"),

@@ -186,5 +186,5 @@ def _streams(reading: Reading, part: Part) -> Iterator[Stream]:
             yield stream._replace(chunks=islice(stream.chunks, *part.span))
         else:
             lines_above = stream.lines_above if part.span[0] == reader.bytes_above else 0
-            text = chunks.from_file(open(source.path, "rb"), *part.span, source.name)  # noqa: SIM115
+            text = chunks.from_file(source.raw(), *part.span, source.name)
             yield stream._replace(chunks=text, lines_above=lines_above, carried=part.carried)

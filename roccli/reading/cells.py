@@ -7,6 +7,9 @@ from roccli.errors import Place, RoccliError
 
 MISSING = frozenset(["", "na", "nan", "-nan", "n/a", "null", "?", "#n/a", "<na>"])
 PADDING = ' \t\r\n\u00a0\u202f\u3000\ufeff"'
+# The Unicode minus, and the full-width forms that CJK keyboards type.
+ASCII_FORMS = dict(zip("\u2212０１２３４５６７８９．－＋％", "-0123456789.-+%", strict=True))
+_TO_ASCII = str.maketrans(ASCII_FORMS)
 UNDECODABLE = "\ufffd"
 
 # [0.93], tensor(0.93, device='cuda:0'), np.float64(0.93), array([0.93]). Python and Arrow both run this pattern.
@@ -18,8 +21,9 @@ _NUMBER = re.compile(rf"[-+]?(?:(?:{_DIGITS})(?:e[-+]?[0-9]+)?\s?%?|inf|infinity
 
 
 def bare(cell: str) -> str:
-    """The cell without padding or a one-element wrapper, and with an ASCII minus."""
-    cell = cell.strip(PADDING).replace("\u2212", "-")
+    """The cell without padding or a one-element wrapper, and with ASCII digits and signs."""
+    cell = cell.strip(PADDING)
+    cell = cell if cell.isascii() else cell.translate(_TO_ASCII)
     return re.sub(WRAPPED, r"\1\2", cell) if cell.endswith((")", "]")) else cell
 
 

@@ -1,12 +1,15 @@
 """Choosing the columns: those that options name, and the label and score where they do not."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import Protocol
 
 from roccli.errors import Place, RoccliError, listed, quoted, suggestion
 from roccli.reading import cells, names
 from roccli.reading.request import LabelRule
+
+MOSTLY = 0.9
 
 
 class Headed(Protocol):
@@ -48,11 +51,13 @@ def infer_label(table: Headed, taken: Collection[int], rule: LabelRule, any_numb
     def can_serve(index: int) -> bool:
         if names.is_id(table.names[index]) or names.usual(table.names[index]) in names.SCORES | names.PREDICTIONS:
             return False
-        values = _distinct(table, index)
-        if _has_fractions(values - named) or (len(values) > 2 and not may_be_many):
+        # A few stray values leave it a candidate, so that they are reported rather than another column chosen.
+        counts = Counter(cells.label_key(cell) for cell in table.head(index) if not cells.is_missing(cell))
+        main = dict(counts.most_common(None if may_be_many else 2))
+        if _has_fractions(main.keys() - named) or sum(main.values()) < MOSTLY * counts.total():
             return False
         # The head of a sorted file may show one class only.
-        return not table.head_is_everything or (len(values) > 1 and (not named or bool(named & values)))
+        return not table.head_is_everything or (len(counts) > 1 and (not named or bool(named & counts.keys())))
 
     candidates = [index for index in usual or free if can_serve(index)] or usual
     return _only(candidates, table, "labels", "--label")

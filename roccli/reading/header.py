@@ -43,7 +43,9 @@ class Head:
     def first_below_titles(self) -> Record:
         """Where the data start in a file with no header. A row that may be broken data is no title."""
         for row in self.rows:
-            if not is_comment(row) and (len(row.cells) == self.width or self._resembles_data(row.cells[:1])):
+            is_padded = self._texts_over_numbers(row) == [0] and self.width > 1 and not any(row.cells[1:])
+            is_as_wide = len(row.cells) == self.width and not is_padded
+            if not is_comment(row) and (is_as_wide or self._resembles_data(row.cells[:1])):
                 return row
         return self.rows[0]
 

@@ -12,6 +12,7 @@ from roccli.reading.records import Record, filled_records, ragged_row
 from roccli.reading.request import Dialect
 
 DELIMITERS = "\t;|, "  # in order of preference, where two fit equally well
+CONTROL_BYTES = bytes([*range(9), *range(14, 27)])  # text has a stray one at most
 MOST_COLUMNS = 100_000
 LAYOUT_ROWS = 100
 
@@ -49,7 +50,8 @@ class Attempt(NamedTuple):
 
 
 def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> Layout:
-    if b"\0" in text[:4096]:
+    start = text[:4096]
+    if len(start) - len(start.translate(None, CONTROL_BYTES)) > max(2, len(start) // 50):
         problem = "this is a binary file, or UTF-16 text (roccli reads delimited text, Parquet and .xlsx)"
         raise cells.encoding_error(dialect.encoding, Place(file), problem)
     declared = re.match(rb'"?sep=([\t -!#-~])"?[,;\t]*[\r\n]', text, re.IGNORECASE)

@@ -73,8 +73,9 @@ def read_numbers(column: pa.Array, style: Style, place: Callable[[int], Place]) 
     texts = pc.utf8_trim(column, cells.PADDING)
     if b"[" in raw or b"(" in raw:
         texts = pc.replace_substring_regex(texts, cells.WRAPPED, r"\1\2")
-    if not raw.isascii():
-        texts = pc.replace_substring(texts, "\u2212", "-")
+    for form, plain in () if raw.isascii() else cells.ASCII_FORMS.items():
+        if form.encode() in raw:
+            texts, raw = pc.replace_substring(texts, form, plain), raw.replace(form.encode(), plain.encode())
     missing = arrow.booleans(pc.is_in(pc.ascii_lower(texts), arrow.from_texts(sorted(cells.MISSING))))
 
     if style.percent or b"%" in raw:

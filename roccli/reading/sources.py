@@ -43,11 +43,14 @@ class Source:
             status = os.fstat(0) if self.path == STDIN else os.stat(self.path)
         return status.st_size if stat.S_ISREG(status.st_mode) else None
 
+    def raw(self) -> Any:
+        return _Raw(sys.stdin.buffer if self.path == STDIN else open(self.path, "rb"), self.checksum)
+
     def open(self, dialect: Dialect, asked: list[str], sibling: Reader | None = None) -> Reader:
         """The format is told by the first bytes, so that pipes and misnamed files work too."""
         with explaining_failure(self.name, dialect.encoding):
-            opened: Any = sys.stdin.buffer if self.path == STDIN else open(self.path, "rb")  # noqa: SIM115
-            raw, magic, size = _Metered(opened, self.checksum), opened.peek(8)[:8], self.size
+            raw = self.raw()
+            magic, size = raw.stream.peek(8)[:8], self.size
             can_seek = self.path != STDIN and size and self.checksum is None
             if magic.startswith(PARQUET):
                 from roccli.reading.parquet import ParquetReader
@@ -62,16 +65,19 @@ class Source:
             codec = next((name for pattern, name in COMPRESSIONS.items() if re.match(pattern, magic)), None)
             self.is_seekable_text = bool(can_seek) and codec is None and chunks.is_utf8(dialect.encoding)
             if self.is_seekable_text:
-                pieces = chunks.from_file(opened, 0, size or 0, self.name)
+                pieces = chunks.from_file(raw, 0, size or 0, self.name)
             else:
                 stream = raw if codec is None else pa.CompressedInputStream(pa.PythonFile(raw, "r"), codec)
                 pieces = chunks.from_stream(stream, dialect.encoding, lambda: raw.used, self.name)
             return TextReader(Place(self.name), pieces, dialect, asked, sibling)
 
 
-class _Metered(io.RawIOBase):
+class _Raw(io.RawIOBase):
+    """Counts and checksums what is read, and closes the file when the last chunk lets go of it."""
+
     def __init__(self, stream: IO[bytes], checksum: Any) -> None:
         self.stream: Any = stream
+        self.is_own = stream is not getattr(sys.stdin, "buffer", None)
         self.checksum, self.used = checksum, 0
 
     def readable(self) -> bool:
@@ -83,6 +89,14 @@ class _Metered(io.RawIOBase):
         if self.checksum is not None:
             self.checksum.update(data)
         return data
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self.stream.seek(offset, whence)
+
+    def close(self) -> None:
+        if self.is_own:
+            self.stream.close()
+        super().close()
 
 
 def sources_at(path: str) -> list[Source]:

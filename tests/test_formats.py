@@ -1,0 +1,129 @@
+import csv
+import io
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import junitparser
+import pytest
+from conftest import FOUR_ROWS, SAMPLES, write, write_columns
+from markdown_it import MarkdownIt
+from wcwidth import wcswidth
+
+from roccli.output import FORMATS, lines
+
+HOSTILE = [
+    "=1+1",
+    "@SUM(A1)",
+    "-2+3",
+    "a|b",
+    "<script>x</script>",
+    "**b** _i_ `c` [l](u)",
+    "\x1b[31mred",
+    "::error::x",
+    "a\n::warning::b",
+    "##[error]x",
+    'q"q,',
+    "-5",
+    "阳性",
+    "\x07&amp;",
+]
+EVERY_COMMAND = [
+    "auc predictions.csv --by site --ci --min-auc 0.99",
+    "curve predictions.csv --steps 3 --max fpr=0.9",
+    "threshold predictions.csv --min tpr=0.99",
+    "compare adaboost.csv --baseline rounds_40 --max-drop 0",
+    "multiclass animals.csv --min-auc 0.99",
+]
+
+
+@pytest.fixture
+def hostile():
+    with open("in.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["g", "label", "score"], *([g, y, -y] for g in HOSTILE for y in (0, 1))])
+    return ("in.csv", "--by", "g", "--metric", "gini", "--min-auc", "0.5")
+
+
+@pytest.mark.parametrize("line", EVERY_COMMAND)
+def test_every_command_exports_every_format_when_a_gate_fails(cli, line):
+    command, file, *options = line.split()
+    exports = {name: f"out/result{extension}" for name, extension in FORMATS.items() if extension}
+    assert (
+        cli(command, SAMPLES / file, *options, *(word for path in exports.values() for word in ("--export", path))).code
+        == 1
+    )
+    for name, path in exports.items():
+        assert Path(path).read_text("utf-8") == cli(command, SAMPLES / file, *options, "--format", name).out
+    rows = json.loads(Path(exports["json"]).read_text())["results"]
+    with open(exports["csv"], newline="") as file:
+        for row, cells in zip(rows, csv.DictReader(file), strict=True):
+            assert all(cells[k] == "" if v is None else type(v)(cells[k]) == v for k, v in row.items())
+    assert Path(exports["markdown"]).read_text("utf-8").startswith("**❌ Failed")
+    (suite,) = junitparser.JUnitXml.fromfile(exports["junit"])
+    assert suite.tests == len({case.name for case in suite}) == len(rows) and suite.failures > 0
+
+
+def test_machine_formats_keep_full_precision_across_batches(cli, monkeypatch):
+    monkeypatch.setattr(lines, "BATCH_CELLS", 50)
+    scores = [(k / 7) ** 41 for k in range(40, 0, -1)]
+    write_columns(label=[1, 1, 1, 0] * 10, score=scores)
+    assert [row["threshold"] for row in cli.rows("curve", "in.csv")] == ["inf", *scores]
+    rows = list(csv.DictReader(io.StringIO(cli("curve", "in.csv").out)))
+    assert [float(row["threshold"]) for row in rows[1:]] == scores and rows[0]["precision"] == ""
+    assert [float(row["fpr"]) for row in rows] == [k // 4 / 10 for k in range(41)]
+
+
+def test_a_table_is_aligned_with_cjk_widths(cli):
+    shown = cli(write_columns(label=[1, 0], 模型得分=[2, 1], b=[1, 2]), "-s", "2", "-s", "3").out.splitlines()
+    assert len(shown) == 3 and len(set(map(wcswidth, shown))) == 1
+
+
+def test_junit_failures_give_the_value_and_the_limit(cli):
+    ran = cli(write(FOUR_ROWS), "-s", "score", "-s", "score", "--min-auc", "0.8", "--max", "auc=1", "--format", "junit")
+    (suite,) = junitparser.JUnitXml.fromstring(ran.out.encode())
+    assert len({case.name for case in suite}) == 4
+    assert [result.message for case in suite for result in case.result] == ["auc is 0.75, below the minimum of 0.8"] * 2
+
+
+def test_dvc_nests_numbers_only(cli):
+    write("g,label,score\na,1,2\na,0,1\nb,1,1\n")
+    nested = json.loads(cli("in.csv", "--by", "g", "--format", "dvc").out)
+    assert nested == {"score": {"a": {"n_pos": 1, "n_neg": 1, "auc": 1}, "b": {"n_pos": 1, "n_neg": 0}}}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_no_format_passes_on_an_escape_or_a_log_command(cli, hostile, name):
+    ran = cli(*hostile, "--format", name)
+    assert ran.code == 1
+    assert not re.search(r"[\x00-\x08\x1b]|::error::|::warning::|##\[", ran.out + ran.err)
+
+
+def test_an_error_does_not_pass_on_an_escape_either(cli):
+    assert "\\x1b[2J" in cli.refusal(write(FOUR_ROWS + "1,\x1b[2J\n"))
+
+
+def test_json_reads_back_the_very_text(cli, hostile):
+    assert {row["group"] for row in json.loads(cli(*hostile, "--format", "json").out)["results"]} == set(HOSTILE)
+
+
+def test_csv_holds_no_formula_and_keeps_negative_numbers(cli, hostile):
+    rows = list(csv.DictReader(io.StringIO(cli(*hostile, "--format", "csv").out, newline="")))
+    assert {"'=1+1", "'@SUM(A1)", "'-2+3", "-5", 'q"q,', "阳性"} < {row["group"] for row in rows}
+    assert {row["gini"] for row in rows} == {"-1"}
+
+
+def test_markdown_shows_text_as_text(cli, hostile):
+    page = ElementTree.fromstring(
+        f"<div>{MarkdownIt().enable('table').render(cli(*hostile, '--format', 'markdown').out)}</div>"
+    )
+    cells = [list(row)[1] for row in page.findall("table/tbody/tr")]
+    assert len(cells) == len(HOSTILE) and not any(map(len, cells))
+    assert {"a|b", "<script>x</script>", "**b** _i_ `c` [l](u)"} < {cell.text for cell in cells}
+    assert not page.findall(".//script") + page.findall(".//a")
+
+
+def test_xml_stays_well_formed(cli, hostile):
+    assert len(ElementTree.fromstring(cli(*hostile, "--format", "junit").out).findall("*/testcase/failure")) == len(
+        HOSTILE
+    )
