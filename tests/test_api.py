@@ -31,8 +31,8 @@ LABELS, SCORES = [1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1]
 def test_functions_return_what_the_commands_print(cli, line, call):
     command, file, *options = line.split()
     printed = cli(command, SAMPLES / file, *options, "--export", "rows.csv", "-q")
-    result = call(pd.read_csv(SAMPLES / file, float_precision="round_trip"))
-    expected = pd.read_csv("rows.csv", float_precision="round_trip")
+    result = call(pd.read_csv(SAMPLES / file))
+    expected = pd.read_csv("rows.csv")
     assert printed.code == 0 and cli.capture.readouterr() == (b"", b"")
     pd.testing.assert_frame_equal(result.to_frame(), expected, check_dtype=False, check_exact=True)
 

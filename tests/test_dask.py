@@ -1,8 +1,10 @@
 """Every cluster here is started by the test, on loopback."""
 
 import gzip
+import os
 import socket
 import sys
+from itertools import pairwise
 
 import numpy as np
 import oracles
@@ -91,7 +93,7 @@ def test_no_range_is_overloaded(shape):
     borders = [None, *ranges.choose_borders(samples, 5000, 2), None]
     loads = [
         sum(len(ranges.cut((None, [[part]]), 0, low, high)[0].scores) for part in parts)
-        for low, high in zip(borders, borders[1:], strict=False)
+        for low, high in pairwise(borders)
     ]
     assert max(loads) < 5500
 
@@ -107,8 +109,6 @@ def test_a_killed_worker_changes_nothing(cli, client, on_dask, monkeypatch):
     choose, killed = ranges.choose_borders, []
 
     def kill_then_choose(*arguments):
-        import os
-
         killed.append(psutil.Process(min(client.run(os.getpid).values())))
         killed[0].kill()
         return choose(*arguments)

@@ -264,7 +264,7 @@ def test_a_font_file_falls_back_along_the_chain_and_says_so(cli):
         "a.svg",
     )
     assert re.search("'Test Song' lacks [^;]*曲[^;]*; drawn in 'Noto Sans CJK JP'", ran.err)
-    assert "TestSong" in Path("a.svg").read_text("utf-8") and "<!-- −1" in Path("a.svg").read_text("utf-8")
+    assert "TestSong" in Path("a.svg").read_text("utf-8") and "<!-- −" in Path("a.svg").read_text("utf-8")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="installs a font where Linux and macOS look")

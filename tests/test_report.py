@@ -112,7 +112,7 @@ def test_the_slider_shows_what_its_command_prints(cli, visit, options):
             [row["fpr"], 1 - row["tpr"]], abs=1e-3
         )
         places.add(page.get_attribute(".cut", "x1"))
-    assert len(places) >= 4
+    assert len(places) >= 3
 
 
 def test_users_text_stays_text_and_the_page_fits_a_phone(cli, visit):

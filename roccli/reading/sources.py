@@ -24,6 +24,7 @@ COMPRESSIONS = {
     rb"BZh[1-9](1A|\x17r)": "bz2",
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": "zstd",
 }
+PIPE_BYTES = 1 << 16
 PARQUET, WORKBOOK = b"PAR1\x15", b"PK\x03\x04"
 
 
@@ -84,11 +85,19 @@ class _Raw(io.RawIOBase):
         return True
 
     def read(self, size: int = -1) -> bytes:
-        data = self.stream.read(size)
+        data = self.stream.read(size) if self.stream.seekable() else self._read_pipe(size)
         self.used += len(data)
         if self.checksum is not None:
             self.checksum.update(data)
         return data
+
+    def _read_pipe(self, size: int) -> bytes:
+        # One long read() would miss a Ctrl-C that came between two of its system calls.
+        pieces, left = [], size if size >= 0 else sys.maxsize
+        while left and (piece := self.stream.read1(min(left, PIPE_BYTES))):
+            pieces.append(piece)
+            left -= len(piece)
+        return b"".join(pieces)
 
     def seek(self, offset: int, whence: int = 0) -> int:
         return self.stream.seek(offset, whence)
