@@ -15,6 +15,7 @@ from roccli.threads import thread_count
 
 SECONDS_TO_CONNECT = 5
 SECONDS_FOR_A_WORKER = 60
+LEAST_MEMORY = 400 * 10**6
 LOOPBACK = "127.0.0.1"
 
 
@@ -69,6 +70,9 @@ def each_series(
 
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
     memory = min(((w["memory_limit"] or 4 << 30) // w["nthreads"] for w in workers), default=1 << 30)
+    if any(0 < (worker["memory_limit"] or 0) < LEAST_MEMORY for worker in workers):
+        # Dask would pause such a worker for good, since its libraries alone come near the limit.
+        raise RoccliError(f"each worker needs at least {LEAST_MEMORY // 10**6} MB of memory", "Raise its limit.")
     for paths in tables:
         plan = plan_for(paths, request, listener).add_scores()
         pieces = read_pieces(client, plan, directions, memory, len(workers))

@@ -80,12 +80,11 @@ def cut(piece: tuple[Any, list[list[np.ndarray]]], score: int, low: float | None
     found = []
     for keys in piece[1][score]:
         keys = keys[0 if low is None else keys.searchsorted(low) : None if high is None else keys.searchsorted(high)]
-        edges = run_edges(keys)
-        found.append(
-            Sample(keys[edges[:-1]], np.diff(edges).astype(float))
-            if 2 * len(edges) < len(keys)
-            else Sample(keys.copy())
-        )
+        if 2 * np.count_nonzero(keys[1:] != keys[:-1]) < len(keys):
+            edges = run_edges(keys)
+            found.append(Sample(keys[edges[:-1]], np.diff(edges).astype(float)))
+        else:
+            found.append(Sample(keys.copy()))
     return found
 
 
