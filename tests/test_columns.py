@@ -28,6 +28,7 @@ def test_columns_are_inferred_and_said(cli, columns, score):
         ({"y_true": LABELS, "y_pred": [1, 1, 0, 0], "age": OTHER}, "'y_pred', 'age'"),
         ({"label": LABELS, "score": SCORES, "prob": SCORES}, "'score', 'prob'"),
         ({"label": LABELS, "risk": [0.9, "high", 0.7, 0.1], "age": OTHER}, "'risk', 'age'"),
+        ({"died": LABELS, "age": OTHER, "shock_index": SCORES}, "'age', 'shock_index'"),
         ({"diagnosis": "MBMB", "smoker": LABELS, "score": SCORES}, "'diagnosis', 'smoker'"),
     ],
 )

@@ -67,6 +67,10 @@ READ = {
     ),
     "full-width digits": with_scores("０．９", "0.8", "０.７", "－１"),
     "a stray NUL": "note,label,score\na\0b,1,0.9\nc,0,0.8\nd,1,0.7\ne,0,0.1\n",
+    "Spark's escaped quotes": 'note,label,score\na,1,0.9\nb,0,0.8\n"say \\"hi\\", ok",1,0.7\n"5\\"",0,0.1\n',
+    "a backslash before a closing quote": 'note,label,score\n"C:\\",1,0.9\n\n"D:\\",0,0.8\nc,1,0.7\nd,0,0.1\n',
+    "no header, and a first row like a comment": "# of cats,1,0.9\nb,0,0.8\nc,1,0.7\nd,0,0.1\n",
+    "no header, and bare zeros": "0,0\n1,0.9\n0,1\n1,2\n",
     "infinities": with_scores("INF", "8", "7", "-Infinity"),
     "thousands with points": with_scores("12,500.5", "12,500", "999.5", "3"),
     "thousands with commas": with_scores("12.500,5", "12.500", "999,5", "3"),
@@ -101,6 +105,13 @@ REFUSED = {
     "a missing percentage": (with_scores("90%", "80%", "0.7", "10%"), "line 4"),
     "pandas' header or data": ("0,1\n" + BODY, "--headers or --no-headers"),
     "the editor's line": ('Title\n\nnote,label,score\n"a\r\nb",1,0.9\n\nc,0,x\n', "line 7"),
+    "pandas' header after a concat": ("0,0\n" + BODY, "--headers or --no-headers"),
+    "a first row that holds a usual name": ("class,1,0.01\ncat,1,0.9\ndog,0,0.2\n", "--headers or --no-headers"),
+    "a long first row and no header": ("my cat.jpg 1 0.01\na.jpg 1 0.9\nb.jpg 0 0.2\nc.jpg 0 0.3\n", "line 1"),
+    "R's row numbers and a blank cell": ("m note label\n1 0.9  1\n2 0.2  0\n3 0.7  1\n", "blank"),
+    "a printed index and a blank cell": ("     m note  label\n0  0.9           1\n1  0.2           0\n", "blank"),
+    "thousands or decimals, among tabs": (with_scores("1.410", "950", "1.200", "800", separator="\t"), "two ways"),
+    "only comments": ("# a\n# b\n", "empty"),
     "empty": ("\n \n", "empty"),
     "no rows": ("label,score\n\n", "no rows"),
     "binary": (bytes(range(256)), "binary"),
@@ -141,6 +152,16 @@ def test_an_option_settles_it(cli, content, options, positives):
     assert (row["auc"], row["n_pos"]) == (0.75, positives)
 
 
+def test_an_empty_column_between_tabs_keeps_its_position(cli):
+    assert cli.row(write("1\t\t0.9\t0.1\n0\t\t0.2\t0.8\n"), "-l", "1", "-s", "3")["auc"] == 1
+
+
+def test_whole_numbers_take_their_mark_from_the_other_columns(cli):
+    write("label;score;n\n1;0,9;1.200\n0;0,8;30\n")
+    assert "two ways" in cli.refusal("in.csv", "--count", "n")
+    assert cli.row("in.csv", "--count", "n", "--decimal-comma")["n_pos"] == 1200
+
+
 def test_no_headers_keeps_a_doubtful_first_row(cli):
     assert cli.row(write("0,1\n" + BODY), "--no-headers")["n_neg"] == 3
 
@@ -163,6 +184,7 @@ def test_percentages_are_read_as_fractions(cli):
         ('5" disk;1;7.5', 7.5),
         ('"a\n1;0;3\n\n;;\nb";1;7.5', 7.5),
         ("a;1;7,500", "two ways"),
+        ("a;1;7.500", "two ways"),
         ("a;1;75%", "%"),
         ("a;2;7", "third label"),
         ("a;1;7;1", "4 cells"),

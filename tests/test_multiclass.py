@@ -64,7 +64,7 @@ def test_a_class_with_no_column_is_an_error(cli):
 
 
 def test_a_class_with_no_rows_is_undefined_and_left_out(cli):
-    write_columns(label=["a", "b", "a"], p_a=[3, 1, 0], p_b=[0, 2, 1], p_c=[9, 9, 9], age=[1, 2, "old"])
+    write_columns(label=["a", "b", "a"], p_a=[3, 1, 0], p_b=[0, 2, 1], p_c=[9, "", 9], age=[1, 2, "old"])
     rows = cli.rows("multiclass", "in.csv")
     assert by_class(rows) == {"a": 0.5, "b": 1, "c": None}
     assert rows[3] == {"average": "macro", "auc": 0.75}

@@ -61,10 +61,18 @@ def test_a_small_archive_of_one_endless_line_is_refused(cli):
     ],
 )
 @pytest.mark.parametrize(
-    "scores", [SCORES, np.float32(SCORES), [9, 8, 7, 1], list(map(str, SCORES)), [Decimal(str(s)) for s in SCORES]]
+    "scores",
+    [
+        SCORES,
+        np.float32(SCORES),
+        [9, 8, 7, 1],
+        [[s] for s in SCORES],
+        list(map(str, SCORES)),
+        [Decimal(str(s)) for s in SCORES],
+    ],
 )
 def test_parquet_columns_of_any_plain_type(cli, labels, scores):
-    assert cli.row(parquet(sick=labels, risk=scores, notes=[[1], [2], [3], [4]]))["auc"] == 0.75
+    assert cli.row(parquet(sick=labels, risk=scores, notes=[[1, 2]] * 4))["auc"] == 0.75
 
 
 def test_parquet_faults_name_their_row(cli):
@@ -144,6 +152,15 @@ def test_labels_come_from_another_file(cli, tiny_blocks):
     write_columns("labels.txt", sick=np.where(labels, "yes", "no"))
     assert cli.row("scores.txt", "--truth", "labels.txt", "--same-order")["auc"] == oracles.auc(labels, scores)
     assert "--same-order" in cli.refusal("submission.csv", "--truth", "truth.csv")
+
+
+def test_a_gap_in_a_file_of_one_column_does_not_shift_the_rows(cli):
+    joined = (write('score\n0.9\n0.5\n0.1\n0.8\n""\n'), "--truth", "y.csv", "--same-order", "--drop-missing")
+    write('label\n1\n""\n0\n1\n0\n\n', "y.csv")
+    row = cli.row(*joined)
+    assert (row["auc"], row["dropped"]) == (1, 2)
+    write("label\n1\n0\n\n0\n1\n0\n", "y.csv")
+    assert "y.csv, line 4, column 'label': this blank line" in cli.refusal(*joined)
 
 
 def test_a_fault_in_a_joined_file_names_its_own_line(cli):

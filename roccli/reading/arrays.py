@@ -18,6 +18,8 @@ def convert(
     if isinstance(column, pa.ChunkedArray):
         column = arrow.in_one_piece(column)
     try:
+        if hasattr(column, "value_lengths") and column.value_lengths().unique().to_pylist() == [1]:
+            column = column.flatten()  # a model's output of shape (n, 1)
         if kind == LABEL:
             return _labels(column, place(0))
         if kind == TEXT:

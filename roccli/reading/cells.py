@@ -36,6 +36,10 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(bare(cell)) is not None
 
 
+def is_fraction(cell: str) -> bool:
+    return looks_numeric(cell) and not label_key(cell).lstrip("-").isdigit()
+
+
 def mostly_numeric(cells: Iterable[str]) -> bool:
     present = [cell for cell in cells if not is_missing(cell)]
     return bool(present) and 2 * sum(map(looks_numeric, present)) >= len(present)

@@ -61,15 +61,17 @@ def classes_of(
 
     texts = [sighting.text for sighting in screen(only([]), request, judge).sightings]
     classes = outright | _match([text for text in texts if cells.label_key(text) not in named], candidates, column)
-    for role in classes.values():
+    occurring = set(map(_comparable, texts))
+    used = [role for name, role in classes.items() if _comparable(name) in occurring]
+    for role in used:
         if isinstance(frame.columns[role], RoccliError):
             raise frame.columns[role]
     if ignored := [name for role, name in candidates.items() if role not in classes.values()]:
         listener.note(f"these columns match no class, and are ignored: {listed(ignored)}")
 
     names = [list(classes)[position] for position in natural_order(list(classes))]
-    scores = [frame.columns[classes[name]] for name in names]
-    screened = screen(only(classes.values()), request, judge)
+    scores = [frame.columns[classes[name]] if classes[name] in used else np.zeros(frame.rows) for name in names]
+    screened = screen(only(used), request, judge)
     coded, weights = frame.columns["label"], frame.columns.get("weight")
     index_of = {cells.label_key(name): index for index, name in enumerate(names)} | {
         name: i for i, name in enumerate(names)
@@ -81,7 +83,7 @@ def classes_of(
     dropped = 0 if screened.dropped is None else int(screened.dropped.sum())
     if screened.usable is not None or screened.has_gaps:
         usable = screened.rows_with(POSITIVE)
-        rows = usable[~np.any([np.isnan(values[usable]) for values in scores], axis=0)]
+        rows = usable[~np.any([np.isnan(frame.columns[role][usable]) for role in used], axis=0)]
         dropped += len(usable) - len(rows)
         labels, scores, weights = (
             labels[rows],

@@ -54,7 +54,7 @@ def infer_label(table: Headed, taken: Collection[int], rule: LabelRule, any_numb
         # A few stray values leave it a candidate, so that they are reported rather than another column chosen.
         counts = Counter(cells.label_key(cell) for cell in table.head(index) if not cells.is_missing(cell))
         main = dict(counts.most_common(None if may_be_many else 2))
-        if _has_fractions(main.keys() - named) or sum(main.values()) < MOSTLY * counts.total():
+        if any(map(cells.is_fraction, main.keys() - named)) or sum(main.values()) < MOSTLY * counts.total():
             return False
         # The head of a sorted file may show one class only.
         return not table.head_is_everything or (len(counts) > 1 and (not named or bool(named & counts.keys())))
@@ -82,23 +82,21 @@ def numeric_columns(table: Headed, taken: Collection[int]) -> list[int]:
     def can_serve(index: int) -> bool:
         head = table.head(index)
         present = [cell for cell in head if not cells.is_missing(cell)][:100]
+        if names.is_id(table.names[index]) and not any(map(cells.is_fraction, present)):
+            return False
         return cells.mostly_numeric(present) if present else not table.head_is_everything
 
-    return [i for i, name in enumerate(table.names) if i not in taken and not names.is_id(name) and can_serve(i)]
+    return [index for index in range(len(table.names)) if index not in taken and can_serve(index)]
 
 
 def _distinct(table: Headed, index: int) -> set[str]:
     return {cells.label_key(cell) for cell in set(table.head(index)) if not cells.is_missing(cell)}
 
 
-def _has_fractions(keys: set[str]) -> bool:
-    return any(cells.looks_numeric(key) and not key.lstrip("-").isdigit() for key in keys)
-
-
 def _is_hard(table: Headed, index: int) -> bool:
     """Whether a column holds predicted classes, not scores."""
     values = _distinct(table, index)
-    return not cells.mostly_numeric(values) or (len(values) <= 2 and not _has_fractions(values))
+    return not cells.mostly_numeric(values) or (len(values) <= 2 and not any(map(cells.is_fraction, values)))
 
 
 def _only(candidates: list[int], table: Headed, what: str, option: str) -> int:

@@ -1,6 +1,8 @@
 """A whole table as one block, in row order, and two such tables matched row to row."""
 
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -36,6 +38,8 @@ def read_frame(table: Shards, columns: Columns, listener: Listener) -> Block:
         index = bisect_right(starts, row) - 1
         return places[index](role, row - starts[index]).below(lines_above[index])
 
+    if len(table.sources) == len(table.first.names) == 1:
+        _require_no_blank_line(partial(place, next(iter(columns))), starts[-1])
     joined = each(lambda role: _concatenate([block.columns.pop(role) for block in blocks], lines_above), columns)
     return Block(dict(zip(columns, joined, strict=True)), starts[-1], place)
 
@@ -82,6 +86,16 @@ def side_by_side(main: Block, other: Block) -> Block:
 
 def without(block: Block, role: str) -> Block:
     return block._replace(columns={name: column for name, column in block.columns.items() if name != role})
+
+
+def _require_no_blank_line(place: Callable[[int], Place], rows: int) -> None:
+    """In a table of one column, a blank line may be a missing value, and passing over it would shift the rest."""
+    lines = [place(row).line or 0 for row in (0, min(1, rows - 1), rows - 1)]
+    spacing = lines[1] - lines[0]
+    if lines[2] - lines[0] != spacing * (rows - 1):
+        row = bisect_right(range(rows), 0, key=lambda row: (place(row).line or 0) - lines[0] > row)
+        problem = "this blank line may be a missing value, which would change how the rows pair"
+        raise RoccliError(problem, "Remove it, or write NA.", place(row).below(-1))
 
 
 def _concatenate(parts: list[Any], lines_above: list[int]) -> Any:

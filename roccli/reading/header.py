@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from roccli.reading import cells, names
 from roccli.reading.records import Record
@@ -45,7 +46,11 @@ class Head:
         for row in self.rows:
             is_padded = self._texts_over_numbers(row) == [0] and self.width > 1 and not any(row.cells[1:])
             is_as_wide = len(row.cells) == self.width and not is_padded
-            if not is_comment(row) and (is_as_wide or self._resembles_data(row.cells[:1])):
+            numbers = list(filter(cells.looks_numeric, row.cells))
+            may_be_broken = (
+                self._resembles_data(row.cells[:1]) or len(numbers) > 1 or any(map(cells.is_fraction, numbers))
+            )
+            if (is_as_wide and not self._texts_over_numbers(row)) if is_comment(row) else (is_as_wide or may_be_broken):
                 return row
         return self.rows[0]
 
@@ -61,16 +66,22 @@ class Head:
 
     def is_surely_header(self, row: Record) -> bool:
         """False for a row such as `1,high`, which may be data with a bad cell; true for `sick,10,40`."""
+        texts = self._texts_over_numbers(row)
+        if not texts and any(map(cells.is_fraction, row.cells)):
+            return False
         if self.known_names(row) or not row.cells[0] or not self._resembles_data(row.cells):
             return True
-        texts = self._texts_over_numbers(row)
         return len(texts) > 1 or any(len(self._other_values(row.cells, index)) <= 2 for index in texts)
 
     def is_numbered_over_decimals(self, row: Record) -> bool:
-        """`0,1` is pandas' header for unnamed columns, and also a fine row of data."""
-        if [cell.strip() for cell in row.cells] != [str(index) for index in range(self.width)]:
+        """`0,1` is pandas' header for unnamed columns, and also a fine row of data. So is `0,0`, after a concat."""
+        numbers = [int(cell) if re.fullmatch(r" *[0-9]{1,6} *", cell) else -1 for cell in row.cells]
+        if any(number not in (0, previous + 1) for previous, number in pairwise([-1, *numbers])):
             return False
-        return any(not re.fullmatch(r"\s*[-+]?[0-9]*\s*", cell) for other in self.body for cell in other)
+        # pandas writes 0.0 among decimals, so a writer of bare zeros is another program.
+        columns = zip(*(other for other in self.body if other is not row.cells), strict=True)
+        wholes = [[bool(re.fullmatch(r"\s*[-+]?[0-9]*\s*", cell)) for cell in column] for column in columns]
+        return any(not all(whole) if numbers == list(range(self.width)) else not any(whole) for whole in wholes)
 
     def _merit(self, row: Record) -> tuple[int, ...]:
         known, is_all_text = self.known_names(row), not self._resembles_data(row.cells)

@@ -52,7 +52,7 @@ class Attempt(NamedTuple):
 def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> Layout:
     start = text[:4096]
     if len(start) - len(start.translate(None, CONTROL_BYTES)) > max(2, len(start) // 50):
-        problem = "this is a binary file, or UTF-16 text (roccli reads delimited text, Parquet and .xlsx)"
+        problem = "this is a binary file, or UTF-16 text (roccli reads text, .gz, .bz2, .zst, Parquet and .xlsx)"
         raise cells.encoding_error(dialect.encoding, Place(file), problem)
     declared = re.match(rb'"?sep=([\t -!#-~])"?[,;\t]*[\r\n]', text, re.IGNORECASE)
     ends = lines.line_ends(text)
@@ -71,7 +71,8 @@ def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> L
             or attempt.is_one_number_a_row
         ):
             attempts.append(attempt)
-        if all(attempt.merit[:-1]):
+        # Tabs that make a regular table are never alignment: squeezing them would shift cells past an empty one.
+        if all(attempt.merit[1:5] if delimiter == "\t" else attempt.merit[:-1]):
             break
     best = max(attempts, key=lambda attempt: attempt.merit).outcome
     if isinstance(best, RoccliError):
@@ -86,8 +87,11 @@ def _attempt(text: bytes, delimiter: str, dialect: Dialect, asked: list[str], fi
         rows += more
     if 1 < len(rows) < LAYOUT_ROWS and rows[-1].last_line > rows[-1].line:
         rows.pop()  # the head may end inside its quoted cell
-    if not rows:
-        raise EmptyInput("the file is empty", "Check the step that writes it.", Place(file))
+    if all(map(is_comment, rows)):
+        problem = "the file is empty" + (
+            " below the skipped lines" if dialect.skip_rows else " but for comments" * bool(rows)
+        )
+        raise EmptyInput(problem, "Check the step that writes it.", Place(file))
     if len(rows[-1].cells) > MOST_COLUMNS:
         problem = f"there are more columns than the limit of {MOST_COLUMNS:,}"
         raise RoccliError(problem, "Keep only the columns that you need.", Place(file))
@@ -134,6 +138,11 @@ def _headed(head: Head, header: Record, text: bytes, dialect: Dialect, file: str
     if head.width == len(names) - 1 and not names[-1]:
         return layout._replace(names=names[:-1])
     if head.width == len(names):
+        if head.delimiter == " " and _hides_a_blank_cell(header, below, text):
+            problem = "the rows start with a number that the header does not name, so a cell must be blank"
+            raise RoccliError(
+                problem, "Spaces cannot show which. Save the table with commas or tabs.", Place(file, below[0].line)
+            )
         return layout
     if head.width != len(names) + 1:
         raise ragged_row(below[0], len(names), head.delimiter, file)
@@ -143,6 +152,23 @@ def _headed(head: Head, header: Record, text: bytes, dialect: Dialect, file: str
     if not _are_row_names(below, head.delimiter, text):
         raise ragged_row(below[0], len(names), head.delimiter, file)
     return layout._replace(row_names=True)
+
+
+def _hides_a_blank_cell(header: Record, rows: list[Record], text: bytes) -> bool:
+    """Among spaces, a row number and a blank cell would cancel out, and shift the cells between them."""
+    raw = text.splitlines()
+    top, below = raw[header.line - 1].rstrip(), [raw[row.line - 1].rstrip(b"\t") for row in rows]
+    firsts = [row.cells[0] for row in rows]
+    if len(set(firsts)) < len(firsts) or not all(map(str.isdigit, firsts)) or is_comment(header):
+        return False
+    if top.startswith(b" "):
+        # Printed tables align to the right, so the first name ends where its own cells do.
+        def ends(line: bytes) -> list[int]:
+            return [found.end() for found in re.finditer(rb"\S+", line)]
+
+        return all(ends(line)[1:2] == ends(top)[:1] for line in below)
+    is_one_cell_longer = (line.count(b" ") == top.count(b" ") + 1 and b"  " in line.strip() for line in below)
+    return b"  " not in top and all(is_one_cell_longer)
 
 
 def _are_row_names(rows: list[Record], delimiter: str, text: bytes) -> bool:

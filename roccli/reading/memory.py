@@ -1,6 +1,7 @@
 """Lists, arrays and DataFrame columns, put through the same checks as a file's columns."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -63,7 +64,12 @@ def _column(values: Any, name: str) -> np.ndarray | pa.Array:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     if not isinstance(getattr(values, "dtype", np.dtype(float)), np.dtype) and hasattr(values, "iloc"):
-        return pa.array(values)
+        with suppress(pa.ArrowException):
+            column = pa.array(values)
+            # Periods and intervals are stored as numbers, but must be named as pandas shows them.
+            if not isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
+                return column
+        return pa.array(values.astype(str).to_numpy(object), pa.string(), mask=np.asarray(values.isna()))
     array = np.asarray(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]

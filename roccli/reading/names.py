@@ -32,7 +32,10 @@ def is_id(name: str) -> bool:
     return (
         not plain
         or plain in IDS
-        or bool(re.search(r"_(id|idx|index)$|^id_|^unnamed:|^__index", plain) or re.search("[a-z]I[Dd]$", name))
+        or bool(
+            re.search(r"_(id|idx)$|^(row|sample|case|item|image)_index$|^id_|^unnamed:|^__index", plain)
+            or re.search("[a-z]I[Dd]$", name)
+        )
     )
 
 

@@ -49,8 +49,9 @@ def style_of(sample: list[str], decimal_comma: bool | None, delimiter: str = ","
     if any(evidence.values()):
         mark = max(evidence, key=evidence.__getitem__)
         return Style(mark, "" if grouped[mark] else _OTHER[mark], percent)
-    # Where semicolons separate cells, 950 and 1.234 may well be whole numbers.
-    return Style(None, ".," if delimiter == ";" and "." in text and count("[0-9]{3}") else ",", percent)
+    # 1.234 may well be a whole number beside 950, or wherever semicolons separate the cells.
+    is_doubtful = delimiter == ";" or (delimiter != "," and "." in text and count("[0-9]{2,3}") > 0)
+    return Style(None, ".," if is_doubtful else ",", percent)
 
 
 def read_numbers(column: pa.Array, style: Style, place: Callable[[int], Place]) -> np.ndarray:
@@ -85,9 +86,10 @@ def read_numbers(column: pa.Array, style: Style, place: Callable[[int], Place]) 
             refuse(odd & matching("[0-9]"), problem, "Write every cell of the column the same way.")
         texts = pc.utf8_rtrim(texts, "%" + cells.PADDING)
 
-    if style.mark is None and b"," in raw:
+    if style.mark is None and (b"," in raw or b"." in raw):
         marked = texts.filter(arrow.from_numbers(matching("[.,]")))
-        style = style_of(marked[:STYLE_CELLS].to_pylist(), None)._replace(percent=style.percent)
+        shown = style_of(marked[:STYLE_CELLS].to_pylist(), None)
+        style = style if shown.mark is None else shown._replace(percent=style.percent)
     mark = style.mark or "."
     for separator in style.doubtful:
         if separator.encode() in raw:

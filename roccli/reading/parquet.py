@@ -22,10 +22,7 @@ class ParquetReader(Reader):
         self.has_rows, self.head_is_everything = self.metadata.num_rows > 0, self.metadata.num_rows <= HEAD_ROWS
 
     def head(self, position: int) -> list[str]:
-        column = self._first_rows.column(position)
-        if pa.types.is_nested(column.type):
-            return [str(column.type)]
-        return ["" if value is None else str(value) for value in column.to_pylist()]
+        return ["" if value is None else str(value) for value in self._first_rows.column(position).to_pylist()]
 
     def stream(self, columns: Columns) -> Stream:
         groups = self.metadata.num_row_groups
@@ -48,7 +45,7 @@ def _read_row_group(
     try:
         opened = pq.ParquetFile(content, metadata=metadata, read_dictionary=labels, pre_buffer=False)
         table = opened.read_row_group(group, names, use_threads=False)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise RoccliError(f"the Parquet file is damaged: {error}", "Write it again.", Place(file)) from error
     found: dict[str, np.ndarray | RoccliError] = {}
     for role, column in columns.items():

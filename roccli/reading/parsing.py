@@ -32,7 +32,11 @@ class Parser:
             for role, column in columns.items()
             if column.kind in (NUMBER, MAYBE_NUMBER)
         }
-        mark = next((style.mark for style in self.styles.values() if style.mark), ".")
+        shown = next((style for style in self.styles.values() if style.mark), None)
+        if shown is not None:
+            # A column of whole numbers, such as 950 and 1.200, takes its decimal mark from one that shows it.
+            self.styles = {role: s if s.mark else shown._replace(percent=s.percent) for role, s in self.styles.items()}
+        mark = (shown and shown.mark) or "."
         types = dict.fromkeys([*self.cell_of.values(), *[layout.width - 1] * layout.trailing], pa.binary())
         header_fails_as_number = False
         for role, cell in self.cell_of.items():

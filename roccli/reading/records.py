@@ -37,6 +37,8 @@ def ragged_row(record: Record, width: int, delimiter: str, file: str) -> RoccliE
     problem = f"the row has {found} instead of {width:,}: {quoted(delimiter.join(record.cells))}"
     if len(record.cells) < width:
         remedy = "Complete or remove the row, and check that the file was not cut short."
+    elif any("\\" in cell for cell in record.cells):
+        remedy = 'If a backslash stands for a quote here, write "" instead: in Spark, set the option escape to ".'
     else:
         remedy = "Put quotes around any cell that holds the separator, such as a number with a decimal comma."
     return RoccliError(problem, remedy, Place(file, record.line))

@@ -53,11 +53,19 @@ class Tokenizer:
         self.every_line = pa_csv.ParseOptions(delimiter=layout.delimiter, ignore_empty_lines=False)
         self.filled_lines = pa_csv.ParseOptions(delimiter=layout.delimiter)
         repeated_header = b"|(?:\xef\xbb\xbf)?" + re.escape(header) if header else b""
-        self.non_row = b'(?:(?:[ \t%b]|"")+%b)(?=[\r\n])' % (re.escape(layout.delimiter.encode()), repeated_header)
+        # In a table of one column, "" is how pandas writes a missing value.
+        blank = b"[ \t%b]" % re.escape(layout.delimiter.encode()) + b'|""' * (layout.width > 1)
+        self.non_row = b"(?:(?:%b)+%b)(?=[\r\n])" % (blank, repeated_header)
 
     def __call__(self, chunk: bytes, origin: Place) -> Tokens:
         text = lines.squeeze(chunk) if self.delimiter == " " else chunk
-        return (None if self.always_careful else self._quickly(text)) or self._carefully(text, origin)
+        if self.always_careful:
+            return self._carefully(text, origin)
+        tokens = self._quickly(text)
+        if tokens is None and b'\\"' in text:
+            # Spark writes a quote inside quotes as \". That reading is taken only where it alone gives a row a line.
+            tokens = self._quickly(re.sub(rb'(\\\\)|\\"', lambda found: found[1] or b'""', text))
+        return tokens or self._carefully(text, origin)
 
     def _quickly(self, text: bytes) -> Tokens | None:
         """The usual chunk, in which every line is a row of data. None for any other."""
