@@ -101,6 +101,23 @@ def test_missing_values_are_dropped_on_request():
     assert (result.auc, result.dropped) == (0.75, 2) and any("dropped 2 rows" in note for note in result.notes)
 
 
+def test_groups_are_named_as_pandas_shows_them():
+    months = pd.Series(pd.period_range("2020-01", periods=2, freq="M").repeat(2))
+    assert roccli.auc(LABELS, pd.Series(SCORES, dtype="Sparse[float]"), by=months).group.tolist() == [
+        "2020-01",
+        "2020-02",
+    ]
+    assert roccli.auc(LABELS, SCORES, by=pd.cut(pd.Series([1, 1, 3, 3]), [0, 2, 4])).group.tolist() == [
+        "(0, 2]",
+        "(2, 4]",
+    ]
+
+
+def test_named_class_columns_are_never_reassigned_by_position():
+    with pytest.raises(roccli.RoccliError, match="by name"):
+        roccli.multiclass(["a", "b"], pd.DataFrame({"b": [0, 1], "a": [1, 0]}), classes=["a", "b"])
+
+
 def test_a_misspelt_keyword_or_field_is_an_error():
     with pytest.raises(TypeError, match="Did you mean 'weight'"):
         roccli.auc(LABELS, SCORES, weights=SCORES)

@@ -106,6 +106,7 @@ def test_outputs_never_replace_an_input_or_each_other(cli):
         "report in.csv -o in.csv",
     ):
         assert "is an input" in cli.refusal(*arguments.split())
+    assert "as a shard" in cli.refusal("shards", "--export", "shards/a.json")
     assert "twice" in cli.refusal("in.csv", "--export", "a.json", "--export", "new/../a.json")
     with open("in.csv") as redirected:
         assert process("--export", "in.csv", stdin=redirected).returncode == 2

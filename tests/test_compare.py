@@ -47,6 +47,12 @@ def test_the_default_interval_follows_the_mover_rule(seed, tiny_blocks):
     assert found.ci_high == approx(a.auc - b.auc + reach(a.ci_high - a.auc, b.auc - b.ci_low))
 
 
+def test_no_bound_is_nearer_than_delongs_one_sided_bound():
+    labels, shared = np.arange(200) % 2, np.random.default_rng(0).standard_normal(200)
+    found = roccli.compare(labels, shared + 2.7 * labels, shared + 1.8 * labels)
+    assert found.diff - found.ci_low == approx(1.644854 * found.se)
+
+
 @pytest.mark.parametrize("paired", [True, False])
 def test_the_bootstrap_agrees_with_delong(paired):
     labels, new, old = two_scores(0, 800)
@@ -85,6 +91,11 @@ def test_an_unchanged_model_passes_the_strictest_gate(cli, method):
         method,
     )
     assert ran.code == 0 and "the same" in ran.out
+
+
+def test_a_difference_with_no_spread_proves_nothing():
+    found = roccli.compare([1, 1, 0, 0], [1, 2, 3, 4], [1, 1, 1, 1], ci_method="delong")
+    assert np.isnan(found.ci_low) and any("well below 0.5" in note for note in found.notes)
 
 
 def test_holm_adjusts_several_candidates():

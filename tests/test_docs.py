@@ -89,9 +89,7 @@ def test_the_ci_jobs_gate_against_main(service):
     require("git")
     job = yaml.safe_load((RECIPES / f"{service}.yml").read_text())
     script = job["jobs"]["auc"]["steps"][3]["run"] if service == "github" else "\n".join(job["model-quality"]["script"])
-    shell(
-        f"mkdir origin && cp predictions.csv origin && cd origin && git init -qb main && {COMMIT} && git clone -q . ../branch"
-    )
+    shell(f"git init -qb main origin && cp predictions.csv origin && cd origin && {COMMIT} && git clone -q . ../branch")
     variables = {"GITHUB_STEP_SUMMARY": "summary.md", "CI_DEFAULT_BRANCH": "main"}
     shell(f"cd branch\n{script}", **variables)
     shell(f"cd branch\nrm -r quality\ncp ../baseline.csv predictions.csv\n{script}", code=1, **variables)

@@ -127,6 +127,18 @@ def test_few_groups_get_a_curve_each_and_many_get_their_mean():
     assert legend(roccli.auc(labels, scores, by=np.arange(600) % 30).plot()) == ["Mean", "±1 SD"]
 
 
+def test_a_curve_of_all_groups_together_says_so():
+    result = roccli.auc(*oracles.sample(1, 90), by=np.arange(90) % 3, average="equal")
+    assert legend(result.plot(kind="pr")) == ["All groups together"]
+
+
+def test_a_long_legend_moves_below_the_curves():
+    axes = roccli.auc(TIED[0], dict.fromkeys("abcdefghijklmnopqrst", TIED[1])).plot()
+    axes.figure.draw_without_rendering()
+    box = axes.get_legend().get_window_extent()
+    assert 0 <= box.y0 < box.y1 <= axes.xaxis.label.get_window_extent().y0
+
+
 @pytest.mark.parametrize(("direction", "sign"), [("higher", 1), ("lower", -1)])
 def test_the_threshold_figure_cuts_both_histograms_and_marks_the_point(direction, sign):
     result = roccli.threshold(TIED[0], sign * np.array(TIED[1]), at=sign * 5, direction=direction)

@@ -69,6 +69,19 @@ def test_an_averages_interval_takes_groups_as_the_units():
     assert (result.ci_low, result.ci_high, result.p_chance) == approx((*test.confidence_interval(0.6), test.pvalue))
 
 
+def test_resampling_a_few_groups_is_about_as_wide_as_students_interval():
+    labels, scores, groups = grouped_sample(1)
+    resampled, student = (
+        roccli.auc(labels, scores, by=groups, average="equal", ci_method=m, level=0.8) for m in ("bootstrap", "delong")
+    )
+    assert resampled.ci_high - resampled.ci_low == approx(student.ci_high - student.ci_low, rel=0.2)
+
+
+def test_every_measure_is_undefined_in_a_group_of_positives():
+    result = roccli.auc([1, 0, 1], [0.9, 0.1, 0.5], by=list("aab"), metric=list(METRICS))
+    assert all(np.isnan(result[name][1]) for name in METRICS)
+
+
 def test_groups_keep_their_spelling_and_come_in_natural_order(cli, tiny_blocks):
     names = ["fold10", "7", "007", "-1", "Fold2", "10", "2.5", "NA"]
     groups = ["7"] * 60 + [name for name in names for _ in range(2)]

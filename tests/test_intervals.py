@@ -70,7 +70,7 @@ def test_a_weighted_row_is_one_unit():
     labels, scores = oracles.sample(2, 90)
     weights = np.random.default_rng(0).lognormal(size=90)
     as_clusters = roccli.auc(labels, scores, weight=weights, cluster=np.arange(90))
-    assert roccli.auc(labels, scores, weight=weights, ci=True).se == approx(as_clusters.se)
+    assert list(roccli.auc(labels, scores, weight=weights, ci=True)) == [approx(*as_clusters)]
     assert roccli.auc(labels, scores, weight=[50] * 90, ci=True).ci_low == approx(
         roccli.auc(labels, scores, ci=True).ci_low
     )

@@ -80,6 +80,12 @@ def test_its_size_does_not_grow_with_the_rows(cli, scores):
     assert len(report(cli, "in.csv", "--by", "user", "--bins", "1000", *["-s", "score"] * scores).encode()) < 900_000
 
 
+def test_groups_are_not_gated_by_a_comparison_of_all_rows(cli):
+    assert "--by" in cli.refusal(
+        "report", SAMPLES / "predictions.csv", "--by", "site", "--max-drop", "0", "-o", "a.html"
+    )
+
+
 def test_a_drop_from_the_baseline_can_be_gated(cli):
     assert "rounds_10 is worse than rounds_40" in report(
         cli, SAMPLES / "adaboost.csv", "--baseline", "rounds_40", "--max-drop", "0.01", code=1

@@ -112,14 +112,18 @@ def _with_standardized(fields: dict[str, Any], wanted: Wanted) -> dict[str, Any]
     return fields | {name.replace("pauc", "pauc_mcclish"): wanted.range.standardize(fields[name]) for name in areas}
 
 
+def note_if_backwards(series: Series, aucs: np.ndarray, listener: Listener) -> None:
+    if aucs.sum() < WELL_BELOW_CHANCE * len(aucs):
+        remedy = f"check --positive, or add --direction {'higher' if series.ranked.lower else 'lower'}"
+        listener.note(f"{series.scored.title}: the AUC is well below 0.5; {remedy}")
+
+
 def _remark(series: Series, rows: dict[str, Any], listener: Listener) -> None:
     title, auc = series.scored.title, np.atleast_1d(rows["auc"])
     defined = auc[~np.isnan(auc)]
     if len(defined) < len(auc):
         listener.note(f"{title}: the AUC is undefined in {plural(len(auc) - len(defined), 'group')} with one class")
-    if len(defined) and defined.sum() < WELL_BELOW_CHANCE * len(defined):
-        other = "higher" if series.ranked.lower else "lower"
-        listener.note(f"{title}: the AUC is well below 0.5; check --positive, or add --direction {other}")
+    note_if_backwards(series, defined, listener)
     if "log_loss" in rows and np.isinf(rows["log_loss"]).any():
         listener.note(f"{title}: log_loss is infinite, because a row's true class was given probability 0")
     if "ci_low" in rows and (~np.isnan(auc) & ~np.less(rows["ci_low"], rows["ci_high"])).any():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roccli.analysis.areas import Wanted, auc_rows
+from roccli.analysis.areas import Wanted, auc_rows, note_if_backwards
 from roccli.analysis.series import Scored, Series
 from roccli.analysis.tracing import Named, Tracing, trace_series
 from roccli.engine.comparison import Contender, compare
@@ -84,13 +84,16 @@ def compare_scores(
     """`files` names the scores' table, and the baseline's if that is another."""
     rival = Contender(baseline.cases)
     rival_series = Series(baseline, rival.ranked, 0, listener)
+    note_if_backwards(rival_series, rival.auc, listener)
     for scored in scores:
         own = Contender(scored.cases)
         fields = compare(own, rival, paired, confidence, listener)
         identities = scored.identity, baseline.identity
         if files[1] is not None:
             identities = scored.identity | {"file": files[0]}, baseline.identity | {"file": files[1]}
-        yield Comparison(Series(scored, own.ranked, 0, listener), rival_series, fields, confidence.level, identities)
+        series = Series(scored, own.ranked, 0, listener)
+        note_if_backwards(series, own.auc, listener)
+        yield Comparison(series, rival_series, fields, confidence.level, identities)
 
 
 def trace_comparisons(comparisons: Sequence[Comparison], confidence: Confidence, tracing: Tracing) -> list[Named]:

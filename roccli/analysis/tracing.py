@@ -70,9 +70,8 @@ def trace_series(series: Series, rows: Mapping[str, Any], tracing: Tracing, list
         problem = f"a threshold or a band can be drawn for at most {MOST_GROUP_CURVES} groups, and not on their average"
         raise RoccliError(problem, "Draw fewer groups, or leave out --by.")
     if tracing.kind != "roc":
-        listener.note("the figure shows all groups' rows together")
         pooled = series.cases.ungrouped()
-        return [Named(identity, _trace(pooled, rank(pooled), {}, tracing))]
+        return [Named(identity, _trace(pooled, rank(pooled), {"pooled": True}, tracing))]
     kept, shares = averaged_groups(series, rows.get("average", "equal"))
     if "average" not in rows:
         listener.note(f"{len(series.kept):,} curves are too many to read, so the figure shows their mean and spread")

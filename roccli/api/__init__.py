@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
+
 from roccli.analysis.areas import Wanted, auc_rows, partial_range
 from roccli.analysis.classes import Multiclass
 from roccli.analysis.comparisons import adjusted, compare_scores, comparison_table, trace_comparisons
@@ -175,14 +177,9 @@ def multiclass(
 
     Named columns are matched to classes by name. A 2-D array needs `classes`, such as a model's `classes_`.
     """
-    if (
-        classes is not None
-        and getattr(scores, "ndim", 2) == 2
-        and not hasattr(scores, "keys")
-        and options.get("data") is None
-    ):
-        import numpy as np
-
+    if classes is not None:
+        if hasattr(scores, "keys") or options.get("data") is not None:
+            raise RoccliError("named columns are matched by name, not by classes=", "Leave it out, or pass an array.")
         scores = dict(enumerate(np.asarray(scores).T))
     columns, listener = score_columns(scores, options), Listener()
     if len(columns) < 2 or (classes is not None and len(set(classes)) != len(columns)):

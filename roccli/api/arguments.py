@@ -58,7 +58,7 @@ def score_columns(scores: Column, options: Mapping[str, Any]) -> list[tuple[str,
 
 
 def directions_in(options: Mapping[str, Any]) -> Sequence[str]:
-    direction = options.get("direction", ())
+    direction = options.get("direction") or ()
     return [direction] if isinstance(direction, str) else direction
 
 

@@ -93,7 +93,7 @@ class Result:
         xlabel: str | None = None,
         ylabel: str | None = None,
         legend: str | Sequence[str] = (),
-        size: str | None = None,
+        size: str | tuple[float, float] | None = None,
         percent: bool = False,
         band: bool = False,
         mark: str | float | None = None,
@@ -109,6 +109,8 @@ class Result:
 
         if self._trace is None:
             raise RoccliError("an unpickled result holds its rows, but not the data to draw")
+        if bins is not None and bins < 1:
+            raise RoccliError("there must be at least one bin")
         fonts, legends = ((names,) if isinstance(names, str) else tuple(names) for names in (font, legend))
         look = Look(
             lang,
@@ -118,7 +120,7 @@ class Result:
             xlabel,
             ylabel,
             legends,
-            size=None if size is None else parse_size(size),
+            size=parse_size(size) if isinstance(size, str) else size,
             percent=percent,
         )
         panels = None if ax is None else list(np.ravel(np.array(ax, dtype=object)))

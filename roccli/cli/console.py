@@ -60,6 +60,8 @@ class Console(Listener):
     def write(self, pieces: Iterable[Any]) -> None:
         """To stdout. A reader that has had enough is no error."""
         self.clear_progress()
+        if sys.stdout is None:
+            return
         try:
             sys.stdout.buffer.writelines(pieces)
             sys.stdout.buffer.flush()

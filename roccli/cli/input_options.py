@@ -29,7 +29,9 @@ def complete_column(ctx: click.Context, _: click.Parameter, incomplete: str) -> 
 
     # Reading a pipe would hang the shell.
     files = [
-        path for path in (*(ctx.params.get("files") or ()), *ctx.args) if os.path.isfile(path) or os.path.isdir(path)
+        path
+        for path in map(os.path.expanduser, (*(ctx.params.get("files") or ()), *ctx.args))
+        if os.path.isfile(path) or os.path.isdir(path)
     ]
     try:
         given = {name: ctx.params[name] for name in Dialect._fields if ctx.params.get(name) is not None}

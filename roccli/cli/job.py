@@ -41,7 +41,8 @@ class Job:
         self.picture = ""
         read = [*(path for paths in inputs.tables for path in paths), inputs.request.truth, *also_reads]
         written = [*plotting.paths, *(path for path, _ in reporting.exports), *also_writes]
-        check_destinations(written, (source.path for path in read if path is not None for source in sources_at(path)))
+        named = [path for path in read if path is not None]
+        check_destinations(written, (source.path for path in named for source in sources_at(path)), named)
         if plotting.paths:
             _quieten_matplotlib()
 

@@ -62,6 +62,7 @@ class Commands(click.Group):
         default = self.get_command(ctx, "auc")
         if incomplete.startswith("-") and default is not None:
             return default.shell_complete(click.Context(default, ctx), incomplete)
+        # bash drops every other offer when one asks for files, so files are offered only where no command fits.
         return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
 

@@ -80,6 +80,8 @@ def command(
 
     It opens offline, and can be mailed. Stdout and the gates are those of `auc --ci`.
     """
+    if grouping.by is not None and (destination.baseline is not None or destination.max_drop is not None):
+        raise RoccliError("--by cannot be combined with --baseline or --max-drop", "A comparison covers all rows.")
     job = Job(inputs, reporting, plotting, also_writes=[destination.output])
     wanted = complete(wanted, intervals, reporting.gates, needs_interval=True)
     request = inputs.request._replace(by=grouping.by, cluster=intervals.cluster)
@@ -106,13 +108,12 @@ def command(
                     command_line,
                 )
             )
-        if len(dataset.score_names) > 1:
-            scores = [
-                s.ungrouped()
-                for s in scores_in(dataset, inputs.directions, job.console, len(inputs.tables) > 1, jointly=True)
-            ]
+        if len(dataset.score_names) > 1 and grouping.by is None:
+            scores = list(scores_in(dataset, inputs.directions, job.console, len(inputs.tables) > 1, jointly=True))
             baseline = scores.pop(0 if destination.baseline is None else -1)
             comparisons += compare_scores(scores, baseline, True, intervals.confidence, job.console)
+    if len(inputs.tables) > 1:
+        job.console.note("files are not compared with each other, since pairing is never guessed; see `roccli compare`")
     if destination.max_drop is not None and not comparisons:
         raise RoccliError("--max-drop needs two scores to compare", "Name the other with --baseline.")
 

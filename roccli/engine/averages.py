@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from roccli.engine import bootstrap
-from roccli.engine.distributions import student_p
+from roccli.engine.distributions import critical_value, student_p
 from roccli.engine.intervals import Confidence, Interval, z_score
 from roccli.engine.ranking import Ranked
 from roccli.engine.steps import worth
@@ -51,7 +51,8 @@ def mean_interval_fields(
         return auc_fields(Interval(np.nan, np.nan), auc * np.nan, confidence, auc * np.nan) | _bound_fields(bounds)
     variance = np.square(shares / shares.sum() * (values["auc"] - auc)).sum() * count / (count - 1)
     if confidence.method == "bootstrap":
-        interval = bounds["auc"]._replace(standard_errors_from_chance=z_score(auc - 0.5, np.sqrt(variance)))
+        low, high = np.clip(bounds["auc"][:2], 0, 1)
+        interval = Interval(low, high, z_score(auc - 0.5, np.sqrt(variance)))
     else:
         sizes = (effective_size(side)[kept].sum() for side in ranked.sides)
         interval = from_spread(auc, Spread(variance, *sizes), confidence, count - 1)
@@ -72,4 +73,12 @@ def _resample(values: np.ndarray, shares: np.ndarray, confidence: Confidence, li
         drawn = bootstrap.times_drawn(rng, size, len(values)) * shares
         return (drawn * np.where(drawn > 0, values, 0)).sum(axis=1) / drawn.sum(axis=1)
 
-    return bootstrap.percentile(bootstrap.in_batches(run, len(values), confidence, listener), confidence.level)
+    low, high, _ = bootstrap.percentile(bootstrap.in_batches(run, len(values), confidence, listener), confidence.level)
+    count, centre = len(values), mean(values, shares)
+    if count < 2 or not math.isfinite(centre):
+        return Interval(low, high)
+    # A few groups understate their own spread, so the bounds move out as Student's t does from z.
+    widening = (
+        math.sqrt(count / (count - 1)) * critical_value(confidence.level, count - 1) / critical_value(confidence.level)
+    )
+    return Interval(centre + widening * (low - centre), centre + widening * (high - centre))

@@ -8,7 +8,7 @@ import numpy as np
 
 from roccli.engine import bootstrap
 from roccli.engine.cases import Cases
-from roccli.engine.distributions import critical_value, student_p
+from roccli.engine.distributions import critical_value, normal_quantile, student_p
 from roccli.engine.intervals import Confidence, mover, z_score
 from roccli.engine.measures import AUC, auc
 from roccli.engine.ranking import rank
@@ -54,9 +54,12 @@ def compare(
         correlation = (separate_variance - variance) / scale if scale > 0 else 0.0
         intervals = [from_spread(side.auc, side.spread, confidence) for side in (own, baseline)]
         below, above = mover(own.auc, intervals[0], baseline.auc, intervals[1], correlation)
-        low, high = diff - below.item(), diff + above.item()
+        # For closely correlated, unequal scores, MOVER's two arms nearly cancel and its bound comes too near.
+        nearest = normal_quantile(confidence.level) * se
+        low, high = diff - np.fmax(below, nearest).item(), diff + np.fmax(above, nearest).item()
     elif confidence.method == "delong" or math.isnan(variance):
-        reach = critical_value(confidence.level, degrees) * se
+        # A difference with no spread at all says that the rows are too few, not that it is certain.
+        reach = math.nan if math.isnan(statistic) else critical_value(confidence.level, degrees) * se
         low, high = diff - reach, diff + reach
     else:
         differences = _resampled_differences(own.cases, baseline.cases, paired, confidence, listener)

@@ -62,8 +62,8 @@ def thin(line: Line, pixels: int, scale: Callable[[np.ndarray], np.ndarray] = np
     """Drop points that move the line by less than one of `pixels` across the unit square."""
     if len(line.x) <= pixels:
         return line
-    # A cell's diagonal is half a pixel, so thinning a thinned line still stays within one.
-    x, y = (np.floor(scale(values) * (3 * pixels)) for values in line)
+    # A cell's diagonal is five sixths of a pixel, which leaves a sixth for the thinning of each window.
+    x, y = (np.floor(scale(values) * (1.7 * pixels)) for values in line)
     jump = np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y)))
     keep = np.ones(len(x), bool)
     keep[1:-1] = (jump[:-1] > 0) | (jump[1:] > 1)
@@ -161,7 +161,7 @@ def _traced(
 def _trace_window(
     corners: Callable[[Steps], Line], pixels: int, scale: Callable[[np.ndarray], np.ndarray], window: Window
 ) -> Line:
-    return thin(corners(steps_in(window)), pixels, scale)
+    return thin(corners(steps_in(window)), 6 * pixels, scale)
 
 
 def _roc_corners(steps: Steps) -> Line:

@@ -84,5 +84,6 @@ def merge(combine: np.ufunc, partials: Iterable[Partial], group_count: int, dtyp
     """Reduce the windows' values to one for each group."""
     merged = np.full(group_count, _NEUTRAL[combine], dtype)
     groups, values = zip(*partials, strict=True)
-    combine.at(merged, np.concatenate(groups), np.concatenate(values).astype(dtype, copy=False))
+    with np.errstate(invalid="ignore"):  # a group with one class has undefined terms
+        combine.at(merged, np.concatenate(groups), np.concatenate(values).astype(dtype, copy=False))
     return merged

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roccli.engine.cases import Cases
+from roccli.engine.cases import Cases, Sample
 from roccli.engine.ranking import Ranked, Side, Window, reduce_by_group
 from roccli.engine.steps import Partial, Steps, cross, fold, merge, steps_in
 
@@ -77,7 +77,16 @@ def influence(cases: Cases, ranked: Ranked, auc: float) -> Influence:
         )
     holds = [np.bincount(codes, minlength=cluster_count) > 0 for codes in clusters]
     m, n = (int(held.sum()) for held in holds)
-    return Influence(shares[0], shares[1], (m, n), int((holds[0] | holds[1]).sum()), (m, n))
+    sizes: list[float] = [m, n] if not ranked.weighted else list(map(_effective_clusters, cases.samples))
+    return Influence(shares[0], shares[1], (m, n), int((holds[0] | holds[1]).sum()), (sizes[0], sizes[1]))
+
+
+def _effective_clusters(sample: Sample) -> float:
+    """Kish's size over the clusters' mean weights, which is their number where all weights are equal."""
+    assert sample.clusters is not None and sample.weights is not None
+    rows = np.bincount(sample.clusters)
+    means = np.bincount(sample.clusters, sample.weights / sample.weights.max())[rows > 0] / rows[rows > 0]
+    return float(means.sum() ** 2 / np.square(means).sum())
 
 
 def effective_size(side: Side) -> np.ndarray:

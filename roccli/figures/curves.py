@@ -83,7 +83,7 @@ def _summary(values: Mapping[str, float], kind: str) -> str:
 
 def _details(values: Mapping[str, float], chart: Chart, pen: Pen) -> list[str]:
     prefix = "" if chart.kind == "roc" else f"{KINDS[chart.kind]}_"
-    details = []
+    details = [pen.words["all_groups"]] if "pooled" in values else []
     if math.isfinite(values.get(f"{prefix}ci_high", math.nan)):
         heading = pen.words["interval"].format(level=f"{100 * chart.level:g}")
         details.append(f"{heading} {values[f'{prefix}ci_low']:.4f}–{values[f'{prefix}ci_high']:.4f}")

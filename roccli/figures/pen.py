@@ -9,6 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedLocator, FuncFormatter
+from matplotlib.transforms import offset_copy
 
 from roccli.errors import RoccliError, plural
 from roccli.figures.fonts import Chain
@@ -36,7 +37,8 @@ DASHES = (
 POSITIVE_COLOUR, NEGATIVE_COLOUR = COLOURS[1], COLOURS[0]
 GREY = "#6b6b6b"
 SMALL = 0.85
-MOST_LEGEND_ENTRIES = 24
+LINE_SPACING = 1.25  # CJK characters fill their whole height, so their own spacing lets lines touch
+SMALLEST_POINTS = 6
 
 
 class Pen:
@@ -55,7 +57,7 @@ class Pen:
         return FontProperties(family=self.chain.families, style="normal", weight=400, size=self.size * scale)
 
     def lettering(self, scale: float = 1.0) -> dict[str, Any]:
-        return {"fontproperties": self.font(scale), "parse_math": False, "usetex": False}
+        return {"fontproperties": self.font(scale), "linespacing": LINE_SPACING, "parse_math": False, "usetex": False}
 
     def line_style(self, index: int) -> dict[str, Any]:
         dashes = DASHES[index % len(DASHES)]
@@ -108,43 +110,51 @@ class Pen:
         return list(self.look.legends or usual)
 
     def legend(self, axes: Axes, entries: list[tuple[Artist, str]], place: str) -> None:
-        """The lettering shrinks until the legend leaves most of the panel clear."""
-        if len(entries) > MOST_LEGEND_ENTRIES:
-            self.listener.note(f"{len(entries)} curves are too many for a legend, so the figure has none")
-            return
-        for scale in (SMALL, 0.75, 0.66, 0.58, 0.5):
+        """Inside the panel, in smaller lettering if need be; or else below it; or, if too long for that, nowhere."""
+        scales = [scale for scale in (SMALL, 0.75, 0.66) if scale == SMALL or scale * self.size >= SMALLEST_POINTS]
+        for scale in scales:
             labels = [self.wrapped(label, scale, 0.92 * self.room - 4.2 * self.size * scale) for _, label in entries]
             lines = sum(label.count("\n") + 1 for label in labels)
-            is_tidy = scale < 0.7 or lines == sum(label.count("\n") + 1 for _, label in entries)
-            if is_tidy and 1.45 * lines * self.size * scale < 0.45 * self.room:
+            height = 1.45 * lines * self.size * scale / self.room
+            if height < 0.45 and (scale == scales[-1] or lines == sum(label.count("\n") + 1 for _, label in entries)):
                 break
+        position: dict[str, Any] = {"loc": place}
+        if height >= 0.45:
+            widest = max(self.width(line, scale) for label in labels for line in label.split("\n"))
+            columns = max(1, int(self.room / (widest + 4.6 * self.size * scale)))
+            if height / columns > 0.75:
+                self.listener.note("the legend is too long for the figure, and is left out; raise --size for one")
+                return
+            below = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-3 * self.size, units="points")
+            position = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below, "ncols": columns}
         legend = axes.legend(
             [handle for handle, _ in entries],
             [" "] * len(entries),
-            loc=place,
             prop=self.font(scale),
             handlelength=2.6,
             handletextpad=0.5,
             labelspacing=0.35,
+            columnspacing=1,
             framealpha=0.9,
             edgecolor="#cccccc",
             fancybox=False,
-        )  # type: ignore[call-overload]
+            **position,
+        )
         for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set(text=label, parse_math=False, usetex=False)
+            text.set(text=label, linespacing=LINE_SPACING, parse_math=False, usetex=False)
         legend.get_frame().set_linewidth(0.6 * self.stroke)
-        legend.set_in_layout(False)
+        legend.set_in_layout("ncols" in position)
+
+    def width(self, line: str, scale: float) -> float:
+        return text_to_path.get_text_width_height_descent(line, self.font(scale), False)[0]
 
     def wrapped(self, text: str, scale: float = 1.0, room: float | None = None) -> str:
         """Break lines to fit `room` points: at a clause if that is enough, else between words or CJK characters."""
-        font, room = self.font(scale), room or self.room + self.size
+        room = room or self.room + self.size
 
         def fits(line: str) -> bool:
             # No character is wider than the font's size, so most labels need no measuring.
-            return (
-                len(line) * self.size * scale <= room
-                or text_to_path.get_text_width_height_descent(line, font, False)[0] <= room
-            )
+            return len(line) * self.size * scale <= room or self.width(line, scale) <= room
 
         lines: list[str] = []
         for paragraph in map(visible, text.split("\n")):

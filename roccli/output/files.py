@@ -4,22 +4,30 @@ import os
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from roccli.errors import Place, RoccliError
 
 
-def check_destinations(outputs: Sequence[str], inputs: Iterable[str]) -> None:
-    """`-` among the inputs is whatever standard input is redirected from."""
+def check_destinations(outputs: Sequence[str], inputs: Iterable[str], named: Iterable[str]) -> None:
+    """`-` among the inputs is whatever standard input is redirected from. `named` may hold folders."""
     if not outputs:
         return
     used = {_identity(path): "is an input, and would be overwritten" for path in inputs}
     used[_identity(1)] = "is also where standard output goes"
+    folders = [Path(path).resolve() for path in named if os.path.isdir(path)]
     for path in outputs:
         if os.path.isdir(path):
             raise RoccliError("this is a folder", "Give the name of a file.", Place(path))
         if _identity(path) in used and not _is_device(path):
             raise RoccliError(f"this file {used[_identity(path)]}", "Give the output another name.", Place(path))
+        inside = (Path(path).resolve().relative_to(f) for f in folders if Path(path).resolve().is_relative_to(f))
+        if any(not any(part.startswith(("_", ".")) for part in rest.parts) for rest in inside):
+            remedy = "Write it elsewhere, or start its name with _."
+            raise RoccliError(
+                "this is inside an input folder, and would be read as a shard next time", remedy, Place(path)
+            )
         used[_identity(path)] = "is named as an output twice"
 
 
