@@ -37,6 +37,8 @@ def ahead(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple
             if len(waiting) > 2 * threads:
                 yield waiting.popleft()
         yield from waiting
+    except RuntimeError as error:
+        raise (MemoryError() if "can't start new thread" in str(error) else error) from None
     finally:
         # Not waiting keeps Ctrl-C prompt during a long sort.
         pool.shutdown(wait=False, cancel_futures=True)

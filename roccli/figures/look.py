@@ -28,11 +28,7 @@ class Look(NamedTuple):
     @property
     def pixels(self) -> int:
         """How finely to keep a curve. Vector files may be enlarged, so a small size does not coarsen it."""
-        return (
-            math.ceil(max(PANEL_INCHES, *(self.size or ())) * max(self.dpi, 300))
-            if self.size
-            else int(PANEL_INCHES * max(self.dpi, 300))
-        )
+        return math.ceil(max([PANEL_INCHES, *(self.size or ())]) * max(self.dpi, 300))
 
 
 def parse_size(text: str) -> tuple[float, float]:

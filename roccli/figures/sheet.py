@@ -48,7 +48,8 @@ def compose(drawing: Drawing, look: Look, listener: Listener, figure: Figure | N
     """Draw on a new figure, or on an empty one."""
     width, height = look.size or (PANEL_INCHES * drawing.columns, PANEL_INCHES * drawing.rows)
     figure = figure or Figure()
-    figure.set_size_inches(width, height)
+    # Centimetres in inches can fall a hair short of a whole pixel, which would then be cut off.
+    figure.set_size_inches(width + 1e-9, height + 1e-9)
     figure.set_layout_engine("constrained", w_pad=0.07, h_pad=0.07)
     panels = list(figure.subplots(drawing.rows, drawing.columns, squeeze=False).flat)
     return panels, draw_on(panels, drawing, look, listener, min(width / drawing.columns, height / drawing.rows))
