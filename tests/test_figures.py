@@ -220,7 +220,10 @@ def test_degenerate_scores_still_draw(cli, scores):
 def test_files_have_the_asked_size_and_the_same_bytes_every_time():
     names = ["a.png", "a.svg", "a.pdf", "a.tif"]
     write("lines.linewidth: 9\nfont.size: 30\nsavefig.bbox: tight\naxes.facecolor: red\n", "settings/matplotlibrc")
-    for folder, environment in (("first", {}), ("second", {"MATPLOTLIBRC": "settings", "PYTHONHASHSEED": "7"})):
+    for folder, environment in (
+        ("first", {}),
+        ("second", {"MATPLOTLIBRC": "settings", "PYTHONHASHSEED": "7", "MPL_IGNORE_SYSTEM_FONTS": "1"}),
+    ):
         plots = [word for name in (names if environment else names[::-1]) for word in ("--plot", f"{folder}/{name}")]
         ran = process(
             SAMPLES / "chinese.csv",

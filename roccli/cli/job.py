@@ -44,7 +44,7 @@ class Job:
         named = [path for path in read if path is not None]
         check_destinations(written, (source.path for path in named for source in sources_at(path)), named)
         if plotting.paths:
-            _quieten_matplotlib()
+            _prepare_matplotlib()
 
     def each_series(self, grouping: Grouping, cluster: str | None = None, keep_rows: bool = False) -> Iterator[Series]:
         tables, request, directions = self.inputs
@@ -100,7 +100,7 @@ class Job:
         return not failures
 
 
-def _quieten_matplotlib() -> None:
+def _prepare_matplotlib() -> None:
     import logging
 
     # Its remarks on font caches and settings files are not about the user's figure.
@@ -108,3 +108,5 @@ def _quieten_matplotlib() -> None:
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     # Files need no backend, and a notebook's shell names one that may not be installed here.
     os.environ.pop("MPLBACKEND", None)
+    # This would hide roccli's own CJK font too.
+    os.environ.pop("MPL_IGNORE_SYSTEM_FONTS", None)

@@ -65,6 +65,8 @@ class Chain:
         for face, font in self.opened.items():
             drawn = [character for character in lacking if font.get_char_index(ord(character))]
             lacking = [character for character in lacking if character not in drawn]
+            if drawn and os.environ.get("MPL_IGNORE_SYSTEM_FONTS") and not face.path.startswith(BUNDLED_FOLDER):
+                raise RoccliError(f"MPL_IGNORE_SYSTEM_FONTS hides the font {quoted(face.family)}", "Unset it.")
             self.used.update([face] if drawn else [])
             if self.chosen and face is not self.faces[0] and (shown := "".join(drawn).strip()):
                 listener.note(
