@@ -1,4 +1,4 @@
-"""How often roccli's 95% intervals hold the truth, and how often each gate policy passes. Seeded; it takes some minutes."""
+"""How often roccli's 95% intervals hold the truth, and how often each gate policy passes. Seeded."""
 
 import math
 import sys

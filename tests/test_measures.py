@@ -140,11 +140,11 @@ def test_extreme_scores_keep_their_order(scores, expected, options):
 def test_packed_sorting_repairs_near_ties(seed, tiny_blocks):
     rng = np.random.default_rng(seed)
     keys = np.append(rng.choice([-1, 1], 500) * (1 + rng.integers(0, 300, 500) * 2.0**-52), [np.inf, -1e300])
-    groups, ordered = rng.integers(0, 4, 502), np.empty(502)
-    order, bounds = sort_rows(keys, groups, 5, ordered)
+    groups = rng.integers(0, 4, 502)
+    order, bounds, ordered = sort_rows(-keys, np.negative, groups, 5)
     expected = np.lexsort((keys, groups))
-    assert ordered.tolist() == keys[expected].tolist() == keys[order].tolist()
-    assert groups[order].tolist() == np.repeat(np.arange(5), np.diff(bounds)).tolist()
+    assert ordered.imag.tolist() == keys[expected].tolist() == keys[order].tolist()
+    assert groups[order].tolist() == ordered.real.tolist() == np.repeat(np.arange(5), np.diff(bounds)).tolist()
     assert sorted(order) == list(range(502))
 
 

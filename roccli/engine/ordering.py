@@ -4,6 +4,8 @@ numpy sorts plain integers with SIMD, so each row becomes one integer: its group
 its key, and its row number. The few rows whose keys differ only in the bits left out are then repaired.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from roccli.threads import each, spans
@@ -28,22 +30,24 @@ def _ascends(values: np.ndarray) -> bool:
 
 
 def sort_rows(
-    keys: np.ndarray, groups: np.ndarray | None, group_count: int, out: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Sort by group and then key, into `out`. Returns the order, and the rows that bound the groups.
+    values: np.ndarray, to_keys: Callable[[np.ndarray], np.ndarray], groups: np.ndarray | None, group_count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sort by group and then key. Returns the order, the rows that bound the groups, and the keys in order.
 
-    Keys hold no NaN or -0.0.
+    `to_keys` is monotonic, and gives no NaN or -0.0. With groups, each key comes back as group + key * i.
     """
+    keys = np.empty(len(values), np.float64 if groups is None else np.complex128)
+    out = keys if groups is None else keys.imag
     if not len(keys):
-        return np.empty(0, np.int64), np.zeros(group_count + 1, np.int64)
+        return np.empty(0, np.int64), np.zeros(group_count + 1, np.int64), keys
     row_bits = (len(keys) - 1).bit_length()
     key_bits = 62 - row_bits - (group_count - 1).bit_length()
-    lowest, highest = _ordinals(np.array([keys.min(), keys.max()])).tolist()
+    lowest, highest = sorted(_ordinals(to_keys(np.array([values.min(), values.max()]))).tolist())
     shift = max(1, (highest - lowest).bit_length() - key_bits + 1)
     packed, row_mask, batches = np.empty(len(keys), np.int64), (1 << row_bits) - 1, spans(len(keys), CACHED_ROWS)
 
     def pack(rows: slice) -> None:
-        prefix = _ordinals(keys[rows])
+        prefix = _ordinals(to_keys(values[rows]))
         prefix >>= shift
         prefix -= lowest >> shift
         if groups is not None:
@@ -54,8 +58,10 @@ def sort_rows(
     def unpack(rows: slice) -> np.ndarray:
         """Fill in the keys, and return the prefixes under which some are out of order."""
         numbers = packed[rows.start : rows.stop + 1]
-        ordered = keys.take(numbers & row_mask)
+        ordered = to_keys(values.take(numbers & row_mask))
         out[rows] = ordered[: rows.stop - rows.start]
+        if groups is not None:
+            keys.real[rows] = packed[rows] >> (key_bits + row_bits)
         descents = (ordered[1:] < ordered[:-1]).nonzero()[0]
         prefixes = numbers[descents] & ~row_mask
         return prefixes[prefixes == numbers[descents + 1] & ~row_mask]
@@ -72,15 +78,7 @@ def sort_rows(
         repaired = rows[np.lexsort((out[rows], packed[rows] >> row_bits))]
         packed[rows], out[rows] = packed[repaired], out[repaired]
     packed &= row_mask
-    return packed, bounds
-
-
-def gather(values: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """`values[order]`, on threads."""
-    gathered = np.empty(len(order), values.dtype)
-    # With the default mode, take() buffers its output.
-    each(lambda rows: values.take(order[rows], out=gathered[rows], mode="clip"), spans(len(order), 4 * CACHED_ROWS))
-    return gathered
+    return packed, bounds, keys
 
 
 def run_edges(ordered: np.ndarray) -> np.ndarray:

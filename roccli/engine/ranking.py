@@ -8,14 +8,15 @@ sums are exact, so neither row order nor the size of other groups can change a r
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from roccli.engine.cases import Cases, Sample
-from roccli.engine.ordering import gather, run_edges, sort_in_place, sort_rows
+from roccli.engine.ordering import run_edges, sort_in_place, sort_rows
 from roccli.errors import RoccliError
-from roccli.threads import each
+from roccli.threads import each, spans
 
 Outcome = TypeVar("Outcome")
 Groups = np.ndarray | int  # a code for each element, or 0 where there are no groups
@@ -148,37 +149,41 @@ def reduce_by_group(combine: np.ufunc, values: np.ndarray, bounds: np.ndarray) -
 
 
 def _sort(sample: Sample, cases: Cases, keep_order: bool, overwrite: bool) -> Side:
-    keys = orient(sample.scores, cases.lower, sample.scores if overwrite else None)
     order: Any = None
     if sample.weights is None and sample.groups is None and not keep_order:
+        keys = orient(sample.scores, cases.lower, sample.scores if overwrite else None)
         sort_in_place(keys)
         bounds = np.array([0, len(keys)])
     else:
-        unsorted, keys = keys, np.empty(len(keys), np.float64 if sample.groups is None else np.complex128)
-        order, bounds = sort_rows(unsorted, sample.groups, cases.group_count, without_groups(keys))
-    if sample.groups is not None:
-        keys.real = np.repeat(np.arange(cases.group_count, dtype=np.int32), np.diff(bounds))
+        order, bounds, keys = sort_rows(
+            sample.scores, partial(orient, lower=cases.lower), sample.groups, cases.group_count
+        )
     running = unit = None
     if sample.weights is not None:
-        running, unit = _running_mass(gather(sample.weights, order), bounds, cases.counted)
+        running, unit = _running_mass(sample.weights, order, bounds, cases.counted)
     marks = bounds if running is None else running[bounds]
     return Side(keys, bounds, marks[:-1], marks[1:] - marks[:-1], running, unit, order if keep_order else None)
 
 
-def _running_mass(weights: np.ndarray, bounds: np.ndarray, counted: bool) -> tuple[np.ndarray, np.ndarray | None]:
+def _running_mass(
+    weights: np.ndarray, order: np.ndarray, bounds: np.ndarray, counted: bool
+) -> tuple[np.ndarray, np.ndarray | None]:
+    # One array holds the sorted weights, then their masses, then the running mass.
+    running = np.zeros(len(order) + 1, np.int64)
+    masses, batches = running[1:], spans(len(order), WINDOW_ROWS)
+    ordered = masses.view(np.float64)
+    # With its default mode, take() would buffer its output.
+    each(lambda rows: weights.take(order[rows], out=ordered[rows], mode="clip"), batches)
     with np.errstate(over="ignore"):
-        sums = reduce_by_group(np.add, weights, bounds)
-    unit = None
+        sums = reduce_by_group(np.add, ordered, bounds)
     if counted and sums.sum() >= MOST_CASES:
         raise RoccliError("the counts of one class add up to 2^53 or more", "Use --weight for numbers this large.")
-    if not counted:
-        if not np.isfinite(sums).all():
-            raise RoccliError("the weights add up to more than a float can hold", "Scale them down.")
-        # A power of two scales exactly, and rounding up keeps the tiniest weight present.
-        unit = np.ldexp(1.0, np.maximum(np.frexp(sums)[1] - WEIGHT_BITS, -1074))
-        weights /= unit[0] if len(unit) == 1 else np.repeat(unit, np.diff(bounds))
-        np.ceil(weights, out=weights)
-    running = np.empty(len(weights) + 1, np.int64)
-    running[0] = 0
-    running[1:] = weights
+    if not np.isfinite(sums).all():
+        raise RoccliError("the weights add up to more than a float can hold", "Scale them down.")
+    # A power of two scales exactly, and rounding up keeps the tiniest weight present.
+    unit = None if counted else np.ldexp(1.0, np.maximum(np.frexp(sums)[1] - WEIGHT_BITS, -1074))
+    if unit is not None:
+        ordered /= unit[0] if len(unit) == 1 else np.repeat(unit, np.diff(bounds))
+    for rows in batches:
+        masses[rows] = np.ceil(ordered[rows])
     return np.cumsum(running, out=running), unit

@@ -101,6 +101,8 @@ class EmptyInput(RoccliError):
 def take(column: Any, rows: np.ndarray) -> Any:
     if isinstance(column, RoccliError):
         return column
+    if isinstance(column, pa.Int32Array):
+        return arrow.from_numbers(arrow.numbers(column, np.int32).take(rows))
     return column.take(arrow.from_numbers(rows) if isinstance(column, pa.Array | pa.ChunkedArray) else rows)
 
 

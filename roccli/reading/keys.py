@@ -30,8 +30,20 @@ def tidied(cells: pa.Array) -> pa.Array:
             and lengths.max() < 19
             and not ((data.take(ends[:-1] - ends[0]) == ord("0")) & (lengths > 1)).any()
         ):
-            return cells.cast(pa.int32() if lengths.max() < 10 else pa.int64())
+            return _short_integers(data, ends, lengths) if lengths.max() <= 8 else cells.cast(pa.int64())
     return cells
+
+
+def _short_integers(digits: np.ndarray, ends: np.ndarray, lengths: np.ndarray) -> pa.Array:
+    """Eight digits are one 64-bit word, whose neighbours merge in three steps. Arrow's cast costs an import."""
+    padded = np.append(digits, np.zeros(8, np.uint8))
+    words = np.ndarray(len(digits), "<u8", padded, strides=1)[ends[:-1] - ends[0]]
+    words <<= (64 - 8 * lengths).astype(np.uint64)
+    for bits, mask in ((8, 0x0F0F0F0F0F0F0F0F), (16, 0x00FF00FF00FF00FF), (32, 0x0000FFFF0000FFFF)):
+        words &= mask
+        words *= (10 ** (bits // 8) << bits) + 1
+        words >>= bits
+    return arrow.from_numbers(words.astype(np.int32))
 
 
 def is_empty(cells: pa.Array) -> np.ndarray:
