@@ -59,6 +59,7 @@ def on_dask():
         )
         return row, seconds
 
+    run(command)  # brings the file into the page cache
     alone, _ = show("one process", command)
     spread, seconds = show("two workers of 600 MB", command + TWO_SMALL_WORKERS)
     survived, _ = show("the same, one killed half way", command + TWO_SMALL_WORKERS, seconds / 2)
