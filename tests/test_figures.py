@@ -243,6 +243,15 @@ def test_files_have_the_asked_size_and_the_same_bytes_every_time():
             assert (image.size, image.mode, image.info["dpi"]) == ((800, 600), "RGB", approx((254, 254), abs=0.01))
 
 
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("command", ["auc", "threshold"])
+def test_nothing_touches_the_edge_of_the_picture(cli, command, lang):
+    cli(command, SAMPLES / "predictions.csv", "--lang", lang, "--dpi", "100", "--plot", "a.png")
+    with Image.open("a.png") as image:
+        pixels = np.asarray(image)
+    assert min(edge.min() for edge in (pixels[:3], pixels[-3:], pixels[:, :3], pixels[:, -3:])) == 255
+
+
 def test_a_pdf_embeds_truetype_where_it_can(cli):
     cli(write(FOUR_ROWS), "--plot", "en.pdf")
     cli("in.csv", "--plot", "zh.pdf", "--lang", "zh")

@@ -97,7 +97,9 @@ def _lay_out(figure: Figure) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "constrained_layout not applied")
         try:
-            engine.execute(figure)
+            # Square panels side by side move when they are placed, and so need a second pass.
+            for _ in range(min(len(figure.axes), 2)):
+                engine.execute(figure)
         except UserWarning:
             raise RoccliError(
                 "the text leaves no room for the plot", "Raise --size, lower --font-size, or shorten the text."
