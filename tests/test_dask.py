@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import signal
 import socket
 import sys
+import time
 from itertools import pairwise
 
 import numpy as np
@@ -102,6 +104,13 @@ def test_a_local_cluster_listens_on_loopback_only(client):
     family = [psutil.Process(), *psutil.Process().children(recursive=True)]
     listening = [link.laddr.ip for member in family for link in member.net_connections() if link.status == "LISTEN"]
     assert set(listening) == {"127.0.0.1"}
+
+
+def test_local_workers_leave_ctrl_c_to_the_client(client):
+    workers = client.run(os.getpid)
+    for pid in workers.values():
+        os.kill(pid, signal.SIGINT)
+    assert client.run(time.sleep, 0.3) and client.run(os.getpid) == workers
 
 
 def test_a_killed_worker_changes_nothing(cli, client, on_dask, monkeypatch):

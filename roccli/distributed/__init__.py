@@ -1,6 +1,7 @@
 """The AUC on a Dask cluster. Workers use the ordinary reader and engine; only summaries reach the client."""
 
 import logging
+import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -51,6 +52,8 @@ def connect(address: str | None, workers: int | None, worker_memory: str | None)
                 )
             client = stack.enter_context(distributed.Client(target, timeout=SECONDS_TO_CONNECT, set_as_default=False))
             client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+            if address == "local":
+                client.run(_ignore_interrupts)
         except (OSError, ValueError, RuntimeError) as error:
             problem = f"the Dask cluster {quoted(address or '')} cannot be used: {error}"
             raise RoccliError(problem, "Check the address, and that its scheduler and workers are running.") from error
@@ -60,6 +63,11 @@ def connect(address: str | None, workers: int | None, worker_memory: str | None)
             raise RoccliError(
                 "workers kept dying on one task, probably out of memory", "Give them more, or use smaller shards."
             ) from error
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches local workers too. The client shuts them down, without their tracebacks."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def each_series(
