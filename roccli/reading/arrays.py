@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from roccli import arrow
 from roccli.errors import Place, RoccliError
-from roccli.reading.block import LABEL, TEXT, Coded, code_numbers, require_few_labels
+from roccli.reading.block import HEAD_ROWS, LABEL, TEXT, Coded, code_numbers, require_few_labels
 from roccli.reading.numbers import read_numbers, style_of
 
 
@@ -34,7 +34,7 @@ def convert(
         raise RoccliError(
             problem, "Choose a column of plain values, or convert this one.", place(0)._replace(line=None)
         ) from error
-    return read_numbers(texts, style_of(texts[:1000].to_pylist(), decimal_comma), place)
+    return read_numbers(texts, style_of(texts[:HEAD_ROWS].to_pylist(), decimal_comma), place)
 
 
 def _labels(column: pa.Array, place: Place) -> Coded:

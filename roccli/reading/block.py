@@ -48,6 +48,12 @@ class Coded(NamedTuple):
         codes = self.codes.take(rows)
         return Coded(codes, {code: self.texts[code] for code in np.flatnonzero(np.bincount(codes)).tolist()})
 
+    def numbered(self, number_of: Callable[[str], int]) -> np.ndarray:
+        """Each row's number, found once for each text. The labels of two files, at MOST_LABELS each, fit in int16."""
+        numbers = np.zeros(max(self.texts, default=0) + 1, np.int16)
+        numbers[list(self.texts)] = [number_of(text) for text in self.texts.values()]
+        return numbers.take(self.codes)
+
 
 class Block(NamedTuple):
     columns: dict[str, Any]

@@ -76,10 +76,7 @@ def classes_of(
     index_of = {cells.label_key(name): index for index, name in enumerate(names)} | {
         name: i for i, name in enumerate(names)
     }
-    class_of = np.zeros(max(coded.texts) + 1, np.int16)
-    for code, text in coded.texts.items():
-        class_of[code] = index_of.get(cells.bare(text), index_of.get(cells.label_key(text), 0))
-    labels = class_of.take(coded.codes)
+    labels = coded.numbered(lambda text: index_of.get(cells.bare(text), index_of.get(cells.label_key(text), 0)))
     dropped = 0 if screened.dropped is None else int(screened.dropped.sum())
     if screened.usable is not None or screened.has_gaps:
         usable = screened.rows_with(POSITIVE)

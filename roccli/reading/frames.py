@@ -107,9 +107,5 @@ def _concatenate(parts: list[Any], lines_above: list[int]) -> Any:
     if not isinstance(parts[0], Coded):
         return pa.concat_arrays(keys.of_one_type(parts))
     shared: dict[str, int] = {}
-    recoded = []
-    for codes, texts in parts:
-        renumbered = np.zeros(max(texts, default=0) + 1, np.int16)
-        renumbered[list(texts)] = [shared.setdefault(text, len(shared)) for text in texts.values()]
-        recoded.append(renumbered.take(codes))
+    recoded = [part.numbered(lambda text: shared.setdefault(text, len(shared))) for part in parts]
     return Coded(np.concatenate(recoded), dict(enumerate(shared)))

@@ -13,7 +13,7 @@ def count_lines(text: bytes) -> int:
 
 def line_ends(text: bytes) -> np.ndarray:
     """The offset just past each line."""
-    # Searching the packed bits first passes over long lines eight times as fast.
+    # Searching the packed bits first passes over long lines eight bytes at a time.
     packed = np.packbits(_is_line_end(text))
     filled = (packed != 0).nonzero()[0]
     bits = np.unpackbits(packed.take(filled)).view(bool).nonzero()[0]

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from roccli.errors import RoccliError, quoted
 from roccli.listener import Listener
 from roccli.reading import cells, names
-from roccli.reading.block import NUMBER, Block, Coded, score_role
+from roccli.reading.block import NUMBER, Block, score_role
 from roccli.reading.columns import positions_named
 from roccli.reading.dataset import Dataset
 from roccli.reading.frames import aligned, side_by_side
@@ -50,14 +48,11 @@ def _has_labels(header: Sequence[str], main: Plan) -> bool:
 def _require_same_labels(frame: Block, other: Block, file: str) -> None:
     shared: dict[str, int] = {}
 
-    def comparable(labels: Coded) -> np.ndarray:
-        renumbered = np.zeros(max(labels.texts) + 1, np.intp)
-        for code, text in labels.texts.items():
-            renumbered[code] = shared.setdefault("" if cells.is_missing(text) else cells.label_key(text), len(shared))
-        return renumbered[labels.codes]
+    def number_of(text: str) -> int:
+        return shared.setdefault("" if cells.is_missing(text) else cells.label_key(text), len(shared))
 
     own, theirs = frame.columns["label"], other.columns["label"]
-    differs = comparable(own) != comparable(theirs)
+    differs = own.numbered(number_of) != theirs.numbered(number_of)
     if differs.any():
         row = int(differs.argmax())
         whose = f"the id {quoted(str(frame.columns['id'][row].as_py()))}" if "id" in frame.columns else "this row"
