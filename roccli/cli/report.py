@@ -99,12 +99,13 @@ def command(
             scores_in(dataset, inputs.directions, job.console, name_file=len(inputs.tables) > 1)
         ):
             series = sort(scored, job.console, grouping.skip_groups_under, keep_rows=True)
-            job.table.add(auc_rows(series, wanted, job.console))
+            rows = auc_rows(series, wanted, job.console)
+            job.table.add(rows)
             command_line = _threshold_command(plan, names, index, scored.cases.lower)
             panels.append(
                 Panel(
                     ", ".join(scored.identity.values()),
-                    explore(series, intervals.confidence, bins, panel_count),
+                    explore(series, rows, intervals.confidence, bins, panel_count),
                     command_line,
                 )
             )
