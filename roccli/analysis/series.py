@@ -40,12 +40,12 @@ class Series:
         self.scored, self.cases, self.ranked = scored, scored.cases, ranked
         self.is_grouped = scored.group_names is not None
         self.kept = np.flatnonzero(np.minimum(ranked.positives.cases, ranked.negatives.cases) >= skip_under)
-        self.skipped = ranked.group_count - len(self.kept)
+        skipped = ranked.group_count - len(self.kept)
         reason = f"fewer than {plural(skip_under, 'row')} in a class"
         if not len(self.kept):
             raise RoccliError(f"no group is left: each has {reason}", "Lower --skip-groups-under.")
-        if self.skipped:
-            listener.note(f"{scored.title}: skipped {plural(self.skipped, 'group')} with {reason}")
+        if skipped:
+            listener.note(f"{scored.title}: skipped {plural(skipped, 'group')} with {reason}")
 
     def in_order(self) -> tuple[np.ndarray, np.ndarray | None]:
         """The kept groups in natural order, and the names of all groups by code."""
@@ -114,15 +114,16 @@ def note_dropped(scored: Scored, listener: Listener) -> None:
 
 
 def is_lower(directions: Sequence[str], scores: int) -> list[bool]:
+    return [direction == "lower" for direction in direction_of_each(directions, scores)]
+
+
+def direction_of_each(directions: Sequence[str], scores: int) -> list[str]:
     if unknown := [direction for direction in directions if direction not in DIRECTIONS]:
         raise RoccliError(f"the direction {unknown[0]!r} is neither 'higher' nor 'lower'")
     if len(directions) not in (0, 1, scores):
         problem = f"--direction is given {len(directions)} times, for {plural(scores, 'score')}"
         raise RoccliError(problem, "Give it once, or once for each score (a baseline comes last).")
-    return [
-        direction == "lower"
-        for direction in (directions if len(directions) == scores else [*directions, "higher"][:1] * scores)
-    ]
+    return list(directions) if len(directions) == scores else list(directions or ["higher"]) * scores
 
 
 def _sample(rows: Rows, index: int, has_gaps: bool, jointly: bool) -> tuple[Sample, Sample]:

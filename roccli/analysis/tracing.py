@@ -11,7 +11,7 @@ from roccli.analysis.series import Series
 from roccli.engine import points, shapes, thresholds
 from roccli.engine.cases import Cases
 from roccli.engine.distributions import critical_value
-from roccli.engine.measures import AUC, METRICS, measure
+from roccli.engine.measures import AUC, METRICS, auc, measure
 from roccli.engine.ranking import Ranked, rank
 from roccli.engine.shapes import Line, Trace
 from roccli.engine.thresholds import Rule
@@ -76,7 +76,7 @@ def trace_series(series: Series, rows: Mapping[str, Any], tracing: Tracing, list
     if "average" not in rows:
         listener.note(f"{len(series.kept):,} curves are too many to read, so the figure shows their mean and spread")
     line, band = shapes.mean_roc(series.ranked, kept, shares)
-    aucs = measure(series.ranked, {"auc": AUC})["auc"][kept]
+    aucs = auc(series.ranked)[kept]
     mean = np.average(aucs, weights=shares)
     values = {"auc": mean, "auc_sd": np.sqrt(np.average(np.square(aucs - mean), weights=shares))}
     return [Named(identity, Trace("", line, (_numbers(rows, 0) if "average" in rows else {}) | values, band))]

@@ -9,7 +9,7 @@ from roccli.analysis.areas import Wanted, auc_rows, partial_range
 from roccli.analysis.classes import Multiclass
 from roccli.analysis.comparisons import adjusted, compare_scores, comparison_table, trace_comparisons
 from roccli.analysis.cutoffs import curve_rows, make_rule, threshold_rows
-from roccli.analysis.series import Series, is_lower, sort
+from roccli.analysis.series import Series, direction_of_each, is_lower, sort
 from roccli.analysis.tracing import Named, Tracing, trace_series, trace_written
 from roccli.api.arguments import Column, InputOptions, RowOptions, directions_in, in_memory, named, read, score_columns
 from roccli.api.result import Result
@@ -153,7 +153,7 @@ def compare(
             raise RoccliError(
                 "weight, count and cluster describe one set of rows, so they cannot be combined with baseline_labels"
             )
-        directions = ["lower" if lower else "higher" for lower in is_lower(directions_in(options), len(own) + 1)]
+        directions = direction_of_each(directions_in(options), len(own) + 1)
         candidates = read(labels, own, {**options, "direction": directions[:-1]}, listener, jointly=True)
         (reference,) = read(baseline_labels, [rival], {**options, "direction": directions[-1]}, listener)
     comparisons = adjusted(compare_scores(candidates, reference, baseline_labels is None, confidence, listener))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from roccli.analysis.comparisons import Comparison, adjusted, compare_scores, comparison_table, trace_comparisons
-from roccli.analysis.series import Scored, is_lower, scores_in
+from roccli.analysis.series import Scored, direction_of_each, scores_in
 from roccli.analysis.tracing import Tracing
 from roccli.cli.bundles import Bundle, bundled, option
 from roccli.cli.input_options import INPUTS, PATH, Inputs, column_option
@@ -94,10 +94,10 @@ def _compare(job: Job, baseline: Baseline, intervals: Intervals) -> Iterator[Com
         datasets, baseline_file = read_with_baseline(
             paths, request, baseline.column, baseline.file, not baseline.unpaired, job.console
         )
-        lowers = iter(is_lower(directions, sum(len(dataset.score_names) for dataset in datasets)))
+        remaining = iter(direction_of_each(directions, sum(len(dataset.score_names) for dataset in datasets)))
         scores: list[Scored] = []
         for dataset in datasets:
-            own_directions = ["lower" if next(lowers) else "higher" for _ in dataset.score_names]
+            own_directions = [next(remaining) for _ in dataset.score_names]
             scores += scores_in(dataset, own_directions, job.console, name_file=len(tables) > 1, jointly=True)
         files = datasets[0].file, baseline_file
         yield from compare_scores(

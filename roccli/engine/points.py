@@ -81,7 +81,7 @@ def sweep(ranked: Ranked, count: int) -> Points:
     """Each group's curve at `count` evenly spaced thresholds, from its most positive finite score to its least."""
     groups = np.arange(ranked.group_count, dtype=np.int32)
     first, last = finite_extremes(ranked)
-    along = np.linspace(0, 1, count) if count > 1 else np.ones(1)
+    along = np.linspace(0, 1, count)
     thresholds = np.outer(first, 1 - along) + np.outer(last, along)  # cannot overflow, unlike last - first
     thresholds = thresholds.clip(np.minimum(first, last)[:, None], np.maximum(first, last)[:, None])
     thresholds = (np.maximum if ranked.lower else np.minimum).accumulate(thresholds, axis=1)

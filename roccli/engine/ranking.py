@@ -140,12 +140,12 @@ def groups_of(keys: np.ndarray) -> Groups:
     return keys.real.astype(np.intp) if keys.dtype.kind == "c" else 0
 
 
-def reduce_by_group(combine: np.ufunc, values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Reduce sorted rows group by group. An empty group gets 0."""
+def sum_by_group(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Sum sorted rows group by group. An empty group gets 0."""
     filled = bounds[1:] > bounds[:-1]
-    reduced = np.zeros(len(filled), values.dtype)
-    reduced[filled] = combine.reduceat(values, bounds[:-1][filled])
-    return reduced
+    sums = np.zeros(len(filled), values.dtype)
+    sums[filled] = np.add.reduceat(values, bounds[:-1][filled])
+    return sums
 
 
 def _sort(sample: Sample, cases: Cases, keep_order: bool, overwrite: bool) -> Side:
@@ -175,7 +175,7 @@ def _running_mass(
     # With its default mode, take() would buffer its output.
     each(lambda rows: weights.take(order[rows], out=ordered[rows], mode="clip"), batches)
     with np.errstate(over="ignore"):
-        sums = reduce_by_group(np.add, ordered, bounds)
+        sums = sum_by_group(ordered, bounds)
     if counted and sums.sum() >= MOST_CASES:
         raise RoccliError("the counts of one class add up to 2^53 or more", "Use --weight for numbers this large.")
     if not np.isfinite(sums).all():

@@ -135,12 +135,11 @@ def mean_roc(ranked: Ranked, kept: np.ndarray, shares: np.ndarray) -> tuple[Line
     # Laid end to end, all the curves are one function, which one call interpolates.
     end_to_end = rates["fpr"] + 2.0 * curve.groups
     grid = np.linspace(0, 1, MEAN_CURVE_POINTS)
-    order = np.argsort(kept)
     moments = []
     for fpr in grid:
-        tpr = np.interp(fpr + 2.0 * kept[order], end_to_end, rates["tpr"])
-        centre = np.average(tpr, weights=shares[order])
-        moments.append((centre, np.sqrt(np.average(np.square(tpr - centre), weights=shares[order]))))
+        tpr = np.interp(fpr + 2.0 * kept, end_to_end, rates["tpr"])
+        centre = np.average(tpr, weights=shares)
+        moments.append((centre, np.sqrt(np.average(np.square(tpr - centre), weights=shares))))
     mean, deviation = np.array(moments).T
     band = Band(Line(grid, (mean - deviation).clip(0, 1)), Line(grid, (mean + deviation).clip(0, 1)))
     return Line(np.append(0, grid), np.append(0, mean)), band

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roccli.engine.cases import Cases, Sample
-from roccli.engine.ranking import Ranked, Side, Window, reduce_by_group
+from roccli.engine.ranking import Ranked, Side, Window, sum_by_group
 from roccli.engine.steps import Partial, Steps, cross, fold, merge, steps_in
 
 
@@ -93,7 +93,7 @@ def effective_size(side: Side) -> np.ndarray:
     """The number of cases in each group, or Kish's effective size under sampling weights."""
     if side.unit is None:
         return side.total * 1.0
-    squares = reduce_by_group(np.add, np.square(side.masses(side.all_rows), dtype=float), side.bounds)
+    squares = sum_by_group(np.square(side.masses(side.all_rows), dtype=float), side.bounds)
     return np.square(side.total * 1.0) / np.maximum(squares, 1)
 
 

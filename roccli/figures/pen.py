@@ -45,7 +45,7 @@ class Pen:
     """`inches` is the side of one panel, to which the default lettering and the lines are scaled."""
 
     def __init__(self, look: Look, inches: float, listener: Listener) -> None:
-        self.look, self.inches, self.listener = look, inches, listener
+        self.look, self.listener = look, listener
         self.words = words_for(look.lang)
         self.chain = Chain(look.fonts, self.words["cjk_face"], prefer_cjk=not self.words["fpr"].isascii())
         self.size = look.font_size or max(7.0, round(2 * (1.2 + 2.15 * inches)) / 2)
