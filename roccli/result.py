@@ -162,8 +162,8 @@ class Result:
         With no `ax`, the figure is a new one that pyplot does not know: save it with `.figure.savefig()`.
         A threshold draws its histograms on the first of two Axes, and leaves them out if given only one.
         """
-        from roccli import figures
         from roccli.figures.options import FigureOptions
+        from roccli.figures.panels import on_axes
 
         with naming_keywords():
-            return figures.on_axes(self, FigureOptions(**options), ax)
+            return on_axes(self, FigureOptions(**options), ax)

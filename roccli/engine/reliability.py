@@ -33,13 +33,12 @@ def decision_curve(ranked: Ranked) -> Line:
     """The net benefit of acting on the rows that score at least each threshold."""
     require_probabilities(ranked, "--kind decision")
     called = points.at(ranked, RISK_THRESHOLDS, np.zeros(len(RISK_THRESHOLDS), np.int32))
-    rates = points.confusion(ranked, called, ("tpr", "fpr"))
-    return Line(RISK_THRESHOLDS, net_benefit(rates["tpr"], rates["fpr"], prevalence(ranked)))
+    return Line(RISK_THRESHOLDS, points.confusion(ranked, called, ["net_benefit"])["net_benefit"])
 
 
-def net_benefit(tpr: np.ndarray | float, fpr: np.ndarray | float, prevalence: float) -> np.ndarray:
-    """At each of RISK_THRESHOLDS (Vickers and Elkin 2006)."""
-    return prevalence * tpr - (1 - prevalence) * fpr * RISK_THRESHOLDS / (1 - RISK_THRESHOLDS)
+def treating_all(prevalence: float) -> Line:
+    """The decision curve of acting on every row."""
+    return Line(RISK_THRESHOLDS, prevalence - (1 - prevalence) * RISK_THRESHOLDS / (1 - RISK_THRESHOLDS))
 
 
 def _bin_window(ranked: Ranked, bins: int, window: Window) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""Histogram bins that suit a score: one for each grade, or round edges on a linear or a logarithmic scale."""
+"""Histogram bins that suit a score: one for each grade, or edges on a linear or a logarithmic scale."""
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,8 @@ class Bins(NamedTuple):
 
 
 def bins_of(ranked: Ranked, stops: Points, most: int | None) -> Bins:
-    """`stops` start with the origin, end with every case, and hold every value of a score that has few."""
-    totals = np.array([side.total for side in ranked.sides])
-    at_stops = np.array([stops.tp, stops.fp]) / totals
+    """Round edges. `stops` start with the origin, end with every case, and hold every value of a score that has few."""
+    at_stops = shares_called(ranked, stops)
     called, scores = at_stops.mean(axis=0), stops.thresholds[1:]
     is_finite = np.isfinite(scores)
     if most is None or len(scores) <= MOST_GRADES:
@@ -38,8 +38,7 @@ def bins_of(ranked: Ranked, stops: Points, most: int | None) -> Bins:
         order = slice(None, None, 1 if ranked.lower else -1)
         edges, is_log = _best_edges(scores[is_finite][order], np.diff(at_stops)[:, is_finite][:, order], most)
         edges = edges[order]
-        inner = points.at(ranked, edges[1:-1], np.zeros(len(edges) - 2, np.int32))
-        at_edges = np.hstack([0 * totals, [inner.tp, inner.fp], totals]) / totals
+        at_edges = _shares_at(ranked, edges)
     # A cut divides its bin as it divides the cases there, so that those at the threshold are on the called side.
     reached = at_edges.mean(axis=0)
     before = np.maximum(reached.searchsorted(called), 1) - 1
@@ -47,6 +46,38 @@ def bins_of(ranked: Ranked, stops: Points, most: int | None) -> Bins:
     cuts = before + np.divide(called - reached[before], sizes, out=np.zeros(len(called)), where=sizes > 0)
     positives, negatives = np.diff(at_edges)
     return Bins(edges, is_log, positives, negatives, cuts)
+
+
+def exact_edges(ranked: Ranked, count: int) -> tuple[np.ndarray, bool]:
+    """Of `count` bins over the finite scores, and whether they grow in proportion, as they do for a skewed marker."""
+    low, high = sorted(extreme.item() for extreme in points.finite_extremes(ranked))
+    border = low * 0.875 + high * 0.125
+    is_crowded = shares_between(ranked, np.array([low, border, high]))[:, 0].sum() > 1.2
+    if is_crowded and 1e-100 < low < border / 4 and high < 1e100:
+        return np.geomspace(low, high, count + 1), True
+    if high - low < count * math.ulp(max(abs(low), abs(high))):
+        margin = max(0.5, abs(low) * 1e-6)
+        low, high = max(low - margin, -sys.float_info.max), min(high + margin, sys.float_info.max)
+    along = np.linspace(0, 1, count + 1)
+    with np.errstate(over="ignore"):
+        return (low * (1 - along) + high * along).clip(low, high), False
+
+
+def shares_between(ranked: Ranked, edges: np.ndarray) -> np.ndarray:
+    """Of each class, between rising edges. A score on an edge is on its called side, and the end bins hold the rest."""
+    order = slice(None, None, 1 if ranked.lower else -1)
+    return np.diff(_shares_at(ranked, edges[order]))[:, order]
+
+
+def shares_called(ranked: Ranked, found: Points) -> np.ndarray:
+    """A line for the positives, and one for the negatives."""
+    return np.array([found.tp, found.fp]) / [side.total for side in ranked.sides]
+
+
+def _shares_at(ranked: Ranked, edges: np.ndarray) -> np.ndarray:
+    """The first edge calls no case, and the last calls all."""
+    inner = points.at(ranked, edges[1:-1], np.zeros(len(edges) - 2, np.int32))
+    return np.pad(shares_called(ranked, inner), ((0, 0), (1, 1)), constant_values=(0, 1))
 
 
 def _best_edges(scores: np.ndarray, shares: np.ndarray, most: int) -> tuple[np.ndarray, bool]:

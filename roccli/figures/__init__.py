@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import numpy as np
-    from matplotlib.axes import Axes
 
     from roccli.engine.projection import Gaussian
-    from roccli.figures.options import FigureOptions, PlainPlotOptions, PlotOptions
+    from roccli.figures.options import PlainPlotOptions, PlotOptions
     from roccli.listener import Listener
     from roccli.result import Result
 
@@ -34,11 +33,12 @@ def density_files(
 ) -> dict[str, bytes]:
     """The figure of `project`. The positives come first, and `points` have a line for each of two features."""
     _prepare_process()
-    from roccli.figures.density import Cloud, draw_density
+    from roccli.figures.density import draw_density
     from roccli.figures.panels import Drawing, Panel
     from roccli.figures.rendering import render_files
 
-    draw = partial(draw_density, clouds=list(map(Cloud, points, gaussians)), direction=direction, features=names)
+    clouds = list(zip(points, gaussians, strict=True))
+    draw = partial(draw_density, clouds=clouds, direction=direction, features=names)
     return render_files(Drawing([Panel(draw)], 1), options, listener)
 
 
@@ -46,19 +46,6 @@ def terminal_picture(result: "Result", options: "PlotOptions", coloured: bool) -
     from roccli.figures.terminal import draw_in_terminal
 
     return draw_in_terminal(result, options, coloured)
-
-
-def on_axes(result: "Result", options: "FigureOptions", ax: "Axes | Sequence[Axes] | None" = None) -> "Axes":
-    """Draw on the caller's Axes, or on a new figure. Returns the last panel."""
-    import numpy as np
-
-    from roccli.figures.panels import compose, draw_on, drawing_of
-
-    if ax is None:
-        return compose(drawing_of(result, options), options, result.listener)[0].axes[-1]
-    panels = list(np.ravel(np.array(ax, dtype=object)))
-    draw_on(panels, drawing_of(result, options, len(panels)), options, result.listener)
-    return panels[-1]
 
 
 def _prepare_process() -> None:

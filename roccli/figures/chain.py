@@ -62,9 +62,8 @@ class Chain:
         texts += panels[0].figure.texts
         self.check([TICK_CHARACTERS], Listener())
         self.check([*(text.get_text() for text in texts), *"\n".join(legends).split(), "0123456789."], listener)
-        self._copy(
-            panels, [face for face, font in self.opened.items() if FaceFlags.MULTIPLE_MASTERS in font.face_flags]
-        )
+        variable = [face for face, font in self.opened.items() if FaceFlags.MULTIPLE_MASTERS in font.face_flags]
+        self._copy(panels, variable)
 
     def make_embeddable(self, panels: Sequence[Axes]) -> None:
         """Replace the fonts that have PostScript outlines, from which matplotlib would make a malformed PDF."""
@@ -85,8 +84,8 @@ class Chain:
             for (face, drawn), family in zip(self.drawn.items(), before, strict=True)
         ]
         if self.families != before:
-            for text in panels[0].figure.findobj(lambda artist: isinstance(artist, Text)):
-                if isinstance(text, Text) and text.get_fontfamily() == before:
+            for text in panels[0].figure.findobj(Text):
+                if text.get_fontfamily() == before:
                     text.set_fontfamily(self.families)
             for axes in panels:
                 axes.tick_params(labelfontfamily=self.families)
@@ -101,13 +100,9 @@ def _default(path: str, family: str) -> Face:
 def _register(path: str, position: int = 0) -> str:
     """matplotlib chains fonts by family name only, so each face gets a name that no other font has."""
     family = f"roccli {zlib.crc32(os.fsencode(path)):08x} {position:03d}"
-    where: dict[str, Any] = {"fname": path}
-    if position:
-        where = (
-            where | {"index": position}
-            if READS_COLLECTIONS
-            else {"fname": _temporary(with_face_first(path, position), ".ttc")}
-        )
+    if position and not READS_COLLECTIONS:
+        path, position = _temporary(with_face_first(path, position), ".ttc"), 0
+    where: dict[str, Any] = {"fname": path} | ({"index": position} if position else {})
     font_manager.fontManager.ttflist.append(font_manager.FontEntry(name=family, weight=400, size="scalable", **where))
     return family
 

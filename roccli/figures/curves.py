@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from roccli.engine.shapes import Line
 from roccli.figures.entries import Entry, Wordings, interval_words, title_of, wordings
@@ -42,12 +42,12 @@ def draw_roc(axes: Axes, chart: Chart, style: Style) -> Wordings:
         if trace.band is not None:
             outline = (np.append(lower, upper[::-1]) for lower, upper in zip(*trace.band, strict=True))
             axes.fill(*outline, color=colour, alpha=0.16, linewidth=0, zorder=DATA_LAYER)
-            meaning = style.words["spread"] if "auc_sd" in trace.values else interval_words(chart, style, "band")
+            meaning = style.words["spread"] if "auc_sd" in trace.values else interval_words(chart, "band")
             shaded[meaning] = GREY if meaning in shaded else colour
         if chart.result.context.partial_range:
             _shade_range(axes, trace.line, *chart.result.context.partial_range, colour, style)
     bands = [Entry(Patch(color=colour, alpha=0.16, linewidth=0), meaning) for meaning, colour in shaded.items()]
-    return wordings(chart, style, lines, dots, bands)
+    return wordings(chart, lines, dots, bands)
 
 
 def draw_pr(axes: Axes, chart: Chart, style: Style) -> Wordings:
@@ -59,7 +59,7 @@ def draw_pr(axes: Axes, chart: Chart, style: Style) -> Wordings:
     def place(fpr: float, tpr: float, prevalence: float) -> tuple[float, float]:
         return tpr, prevalence * tpr / (fpr + prevalence * (tpr - fpr) or math.nan)
 
-    return wordings(chart, style, lines, _mark(axes, chart, style, lines, place))
+    return wordings(chart, lines, _mark(axes, chart, style, lines, place))
 
 
 def draw_det(axes: Axes, chart: Chart, style: Style) -> Wordings:
@@ -75,7 +75,7 @@ def draw_det(axes: Axes, chart: Chart, style: Style) -> Wordings:
     lines = plot_traces(axes, chart, style, lambda line: Line(*map(_probit, line)), clip_on=True)
     axes.plot(deviates[[0, -1]], -deviates[[0, -1]], **style.reference())
     dots = _mark(axes, chart, style, lines, lambda fpr, tpr, _: _probit(np.clip([fpr, 1 - tpr], ticks[0], ticks[-1])))
-    return wordings(chart, style, lines, dots)
+    return wordings(chart, lines, dots)
 
 
 def draw_gains(axes: Axes, chart: Chart, style: Style) -> Wordings:
@@ -86,7 +86,7 @@ def draw_gains(axes: Axes, chart: Chart, style: Style) -> Wordings:
         axes.plot([0, prevalence, 1], [0, 1, 1], **style.reference(color=colour, linestyle="dotted"))
     dots = _mark(axes, chart, style, lines, lambda fpr, tpr, prevalence: (fpr + prevalence * (tpr - fpr), tpr))
     perfect = Entry(Line2D([], [], **style.reference(linestyle="dotted")), style.words["perfect"])
-    return wordings(chart, style, lines, dots, [perfect])
+    return wordings(chart, lines, dots, [perfect])
 
 
 def draw_ks(axes: Axes, chart: Chart, style: Style) -> Wordings:
@@ -102,29 +102,21 @@ def draw_ks(axes: Axes, chart: Chart, style: Style) -> Wordings:
         axes.plot([x, x], [0, y], **style.reference(color=line.get_color()))
         axes.plot([x], [y], "o", color=line.get_color(), markersize=5 * style.stroke, **ON_TOP)
     if not is_lone:
-        return wordings(chart, style, lines)
-    (trace,) = chart.traces
-    rates = [Entry(lines[0], style.words["gap"])]
-    for word, share, colour, dashes in zip(
-        ("tpr", "fpr"),
-        (1 - trace.prevalence, -trace.prevalence),
-        (style.class_colours()[0], GREY),
-        ("dashdot", "solid"),
-        strict=True,
-    ):
-        drawn: dict[str, Any] = {
-            "color": colour,
-            "linewidth": 1.2 * style.stroke,
-            "linestyle": dashes if style.options.greyscale else "solid",
-        }
-        (handle,) = axes.plot(trace.line.x, trace.line.x + share * trace.line.y, **drawn, **ON_TOP)
-        rates.append(Entry(handle, word.upper()))
-    return wordings(chart, style, lines, others=rates)
+        return wordings(chart, lines)
+    called, gap = chart.traces[0].line
+    prevalence = chart.traces[0].prevalence
+    look: dict[str, Any] = ON_TOP | {"linewidth": 1.2 * style.stroke}
+    dashes = "dashdot" if style.options.greyscale else "solid"
+    (tpr,) = axes.plot(called, called + (1 - prevalence) * gap, color=style.class_colours()[0], ls=dashes, **look)
+    (fpr,) = axes.plot(called, called - prevalence * gap, color=GREY, ls="solid", **look)
+    return wordings(chart, lines, others=[Entry(lines[0], style.words["gap"]), Entry(tpr, "TPR"), Entry(fpr, "FPR")])
 
 
 def frame(axes: Axes, chart: Chart, style: Style, words: tuple[str, str] | None = None) -> None:
-    style.frame(axes, title_of(chart, style), *map(style.rate_label, words or KINDS[chart.kind].axes))
-    style.unit_square(axes)
+    style.frame(axes, title_of(chart), *map(style.rate_label, words or KINDS[chart.kind].axes))
+    axes.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
+    style.rate_ticks(axes.xaxis)
+    style.rate_ticks(axes.yaxis)
 
 
 def plot_traces(
@@ -145,17 +137,13 @@ def _mark(
 ) -> list[Artist]:
     """`place` turns a cut-off's FPR and TPR, and the prevalence, into its point."""
     dots: list[Artist] = []
-    look: dict[str, Any] = ON_TOP | {
-        "zorder": 4,
-        "markersize": 7 * style.stroke,
-        "markeredgecolor": "white",
-        "markeredgewidth": style.stroke,
-    }
+    look: dict[str, Any] = ON_TOP | {"zorder": 4, "markeredgecolor": "white", "markeredgewidth": style.stroke}
     for trace, line in zip(chart.traces, lines, strict=True):
+        colour = "black" if len(lines) == 1 else line.get_color()
         for row in trace.cutoffs:
             x, y = place(row["fpr"], row["tpr"], trace.prevalence)
-            colour = "black" if len(lines) == 1 else line.get_color()
-            dots += axes.plot([x], [y], MARKERS[len(dots) % len(MARKERS)], color=colour, **look)
+            marker = MARKERS[len(dots) % len(MARKERS)]
+            dots += axes.plot(x, y, marker, color=colour, markersize=7 * style.stroke, **look)
     return dots
 
 
@@ -188,10 +176,7 @@ def _log_axis(axes: Axes, chart: Chart, style: Style) -> float:
 
 def _name_ticks(axis: Axis, places: np.ndarray, rates: Sequence[float], style: Style) -> None:
     shown = (round(rate * (100 if style.percent else 1), 9) for rate in rates)
-    axis.set_major_locator(FixedLocator(places.tolist()))
-    axis.set_major_formatter(
-        FixedFormatter(["" if math.isnan(x) else np.format_float_positional(x, trim="-") for x in shown])
-    )
+    axis.set_ticks(places, ["" if math.isnan(x) else np.format_float_positional(x, trim="-") for x in shown])
 
 
 def _probit(rates: Any) -> np.ndarray:

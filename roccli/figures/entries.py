@@ -9,9 +9,8 @@ from matplotlib.artist import Artist
 
 from roccli.figures import labels
 from roccli.figures.kinds import KINDS
-from roccli.figures.names import pair_names, usual_names
-from roccli.figures.style import Style
 from roccli.figures.traces import Chart, Trace
+from roccli.output.people import short_cutoff
 from roccli.output.spelling import is_group
 from roccli.result_table import Row
 
@@ -30,35 +29,38 @@ class Entry(NamedTuple):
 Wordings = list[list[Entry]]
 
 
-def title_of(chart: Chart, style: Style) -> str:
+def title_of(chart: Chart) -> str:
     kind, values = KINDS[chart.kind], chart.traces[0].values
     if not _is_summed_up_in_title(chart):
-        return style.words[chart.kind]
+        return chart.words[chart.kind]
     numbers = (labels.number(values[name], chart.options, 4) for name in (kind.summary, "auc_sd") if name in values)
-    return f"{style.words[chart.kind]} ({kind.symbol} = {' ± '.join(numbers)})"
+    return f"{chart.words[chart.kind]} ({kind.symbol} = {' ± '.join(numbers)})"
 
 
-def interval_words(chart: Chart, style: Style, key: str = "interval") -> str:
-    return style.words[key].format(level=f"{100 * chart.result.context.level:g}")
+def interval_words(chart: Chart, key: str = "interval") -> str:
+    return chart.words[key].format(level=f"{100 * chart.result.context.level:g}")
 
 
-def cutoff_word(chart: Chart, style: Style) -> str:
-    """`table` speaks as clinicians do."""
-    return style.words["cutoff" if chart.result.command == "table" else "threshold"]
+def cutoff_of(chart: Chart, trace: Trace, row: Row) -> str:
+    """With its sign, and as the tables for people give it."""
+    if math.isnan(row["threshold"]):
+        return chart.words["no_value"]
+    text = repr(short_cutoff(row)).removesuffix(".0").replace("-", "−").replace("inf", "∞")
+    return f"{'≤' if trace.ranked.lower else '≥'} {row['threshold_word'] or text}"
 
 
 def wordings(
-    chart: Chart, style: Style, lines: Sequence[Artist], dots: Sequence[Artist] = (), others: Sequence[Entry] = ()
+    chart: Chart, lines: Sequence[Artist], dots: Sequence[Artist] = (), others: Sequence[Entry] = ()
 ) -> Wordings:
     """`lines` has a handle for each trace, and `dots` one for each of their cut-offs. `others` are never left out."""
     # A table gives the rates beside its figure.
     first = NO_RATES if chart.result.command == "table" and len(chart.traces) > 1 else FULL
     return [
         [
-            *_curves(chart, style, lines, brevity),
+            *_curves(chart, lines, brevity),
             *others,
-            *_cutoffs(chart, style, dots, brevity),
-            *_differences(chart, style, brevity),
+            *_cutoffs(chart, dots, brevity),
+            *_differences(chart, brevity),
         ]
         for brevity in range(first, SHORT_NAMES + 1)
     ]
@@ -70,7 +72,7 @@ def _is_summed_up_in_title(chart: Chart) -> bool:
     return bool(summary) and is_lone and not labels.bounds(chart.traces[0].values, summary)
 
 
-def _curves(chart: Chart, style: Style, lines: Sequence[Artist], brevity: int) -> list[Entry]:
+def _curves(chart: Chart, lines: Sequence[Artist], brevity: int) -> list[Entry]:
     kind, traces = KINDS[chart.kind], chart.traces
     names = [trace.name for trace in traces]
     if brevity >= NO_NUMBERS or not kind.summary:
@@ -82,7 +84,7 @@ def _curves(chart: Chart, style: Style, lines: Sequence[Artist], brevity: int) -
     in_title = _is_summed_up_in_title(chart)
     merges_cutoffs = brevity >= NO_RATES and _can_merge_cutoffs(chart)
     has_intervals = brevity < NO_INTERVALS and any(labels.bounds(trace.values, kind.summary) for trace in traces)
-    extras = [_extras(chart, style, trace) if brevity < NO_EXTRAS else [] for trace in traces]
+    extras = [_extras(chart, trace) if brevity < NO_EXTRAS else [] for trace in traces]
     # A heading is no shorter for a lone number, and would seem to cover the numbers that are named beside it.
     has_heading = has_intervals or merges_cutoffs or not (in_title or names == [""] or any(extras))
     entries = []
@@ -91,19 +93,18 @@ def _curves(chart: Chart, style: Style, lines: Sequence[Artist], brevity: int) -
         if "auc_sd" in trace.values and not labels.bounds(trace.values, "auc"):
             estimate += f" ± {labels.number(trace.values['auc_sd'], chart.options)}"
         parts = [] if in_title else [estimate if has_heading else f"{kind.symbol} {estimate}"]
-        parts += named + [_cutoff(trace, row, style) for row in trace.cutoffs if merges_cutoffs]
+        parts += named + [cutoff_of(chart, trace, row) for row in trace.cutoffs if merges_cutoffs]
         entries.append(Entry(line, f"{name} {', '.join(parts)}".strip() if parts else trace.name))
     if not has_heading:
         return [entry for entry in entries if entry.text]
-    heading = kind.symbol + f" ({interval_words(chart, style)})" * has_intervals
-    return [Entry(None, heading + f", {cutoff_word(chart, style)}" * merges_cutoffs, is_heading=True), *entries]
+    heading = kind.symbol + f" ({interval_words(chart)})" * has_intervals
+    return [Entry(None, heading + f", {_cutoff_word(chart)}" * merges_cutoffs, is_heading=True), *entries]
 
 
-def _extras(chart: Chart, style: Style, trace: Trace) -> list[str]:
-    words = style.words
+def _extras(chart: Chart, trace: Trace) -> list[str]:
     names = {
-        "roc": {"pauc": "pAUC", "trapezoid": words["trapezoid"]},
-        "calibration": {"calibration_slope": words["slope"], "calibration_intercept": words["intercept"]},
+        "roc": {"pauc": "pAUC", "trapezoid": chart.words["trapezoid"]},
+        "calibration": {"calibration_slope": chart.words["slope"], "calibration_intercept": chart.words["intercept"]},
     }.get(chart.kind, {})
     return [
         f"{word} {labels.number(trace.values[name], chart.options)}"
@@ -112,35 +113,33 @@ def _extras(chart: Chart, style: Style, trace: Trace) -> list[str]:
     ]
 
 
+def _cutoff_word(chart: Chart) -> str:
+    """`table` speaks as clinicians do."""
+    return chart.words["cutoff" if chart.result.command == "table" else "threshold"]
+
+
 def _can_merge_cutoffs(chart: Chart) -> bool:
     """Whether each cut-off can be told by its curve's colour alone."""
     counts = [len(trace.cutoffs) for trace in chart.traces]
     return "mark" in KINDS[chart.kind].takes and len(counts) > 1 and set(counts) == {1}
 
 
-def _cutoff(trace: Trace, row: Row, style: Style) -> str:
-    return labels.cutoff(row, trace.ranked.lower, style.words["no_value"])
-
-
-def _cutoffs(chart: Chart, style: Style, dots: Sequence[Artist], brevity: int) -> list[Entry]:
+def _cutoffs(chart: Chart, dots: Sequence[Artist], brevity: int) -> list[Entry]:
     if not dots or (brevity >= NO_RATES and _can_merge_cutoffs(chart)) or (brevity >= NO_NUMBERS and len(dots) > 1):
         return []
-    words, entries = style.words, []
+    words, entries = chart.words, []
     rows = [(trace, row) for trace in chart.traces for row in trace.cutoffs]
     for dot, (trace, row) in zip(dots, rows, strict=True):
-        text = _cutoff(trace, row, style)
+        text = cutoff_of(chart, trace, row)
         sensitivity, specificity = (labels.rate(rate, chart.options) for rate in (row["tpr"], 1 - row["fpr"]))
         if len(dots) == 1:
             rates = f"\n{words['sensitivity']} {sensitivity}\n{words['specificity']} {specificity}"
-            return [Entry(dot, f"{cutoff_word(chart, style)} {text}" + rates * (brevity == FULL))]
+            return [Entry(dot, f"{_cutoff_word(chart)} {text}" + rates * (brevity == FULL))]
         entries.append(Entry(dot, text + f" ({sensitivity}, {specificity})" * (brevity == FULL)))
-    return [
-        Entry(None, cutoff_word(chart, style) + f" {words['rates']}" * (brevity == FULL), is_heading=True),
-        *entries,
-    ]
+    return [Entry(None, _cutoff_word(chart) + f" {words['rates']}" * (brevity == FULL), is_heading=True), *entries]
 
 
-def _differences(chart: Chart, style: Style, brevity: int) -> list[Entry]:
+def _differences(chart: Chart, brevity: int) -> list[Entry]:
     kind, table = KINDS[chart.kind], chart.result.shown_rows
     field = "diff" if kind.summary == "auc" else f"{kind.summary}_diff"
     if field not in table.fields or len(table) > MOST_DIFFERENCES:
@@ -149,7 +148,7 @@ def _differences(chart: Chart, style: Style, brevity: int) -> list[Entry]:
     if not rows or brevity >= (NO_EXTRAS if len(rows) > 1 else NO_NUMBERS):
         return []
     with_interval = brevity < NO_INTERVALS and any(labels.bounds(row, field) for row in rows)
-    entries = [Entry(None, f"Δ{kind.symbol}" + f" ({interval_words(chart, style)})" * with_interval, is_heading=True)]
+    entries = [Entry(None, f"Δ{kind.symbol}" + f" ({interval_words(chart)})" * with_interval, is_heading=True)]
     joint = " " if len(rows) > 1 else "\n"  # a lone difference leaves the legend narrow enough for a corner
     for row, name in zip(rows, _difference_names(chart, rows), strict=True):
         test = labels.p_value(row) if field == "diff" and brevity == FULL else ""
@@ -161,7 +160,8 @@ def _differences(chart: Chart, style: Style, brevity: int) -> list[Entry]:
 def _difference_names(chart: Chart, rows: Sequence[Row]) -> list[str]:
     """Such as 'new − old, north'. The sides follow --legend."""
     result, lang = chart.result, chart.options.lang
-    usual = usual_names([trace.identity for trace in chart.traces], result, lang)
-    pairs = pair_names(rows, result, lang, dict(zip(usual, (trace.name for trace in chart.traces), strict=True)))
+    usual = labels.usual_names([trace.identity for trace in chart.traces], result, lang)
+    pairs = labels.pair_names(rows, result, lang, dict(zip(usual, (trace.name for trace in chart.traces), strict=True)))
     slices = [{k: v for k, v in row.items() if is_group(k) or k in ("label", "horizon", "average")} for row in rows]
-    return [", ".join(filter(None, parts)) for parts in zip(pairs, usual_names(slices, result, lang), strict=True)]
+    places = labels.usual_names(slices, result, lang)
+    return [", ".join(filter(None, parts)) for parts in zip(pairs, places, strict=True)]

@@ -6,10 +6,8 @@ import numpy as np
 
 from roccli.errors import RoccliError
 from roccli.figures import labels
-from roccli.figures.names import chosen_names, pair_names, usual_names
 from roccli.figures.traces import Chart
-from roccli.languages import words_for
-from roccli.output.people import failing, summing_up
+from roccli.output.people import estimate_in, failing, summing_up
 from roccli.output.spelling import identities
 from roccli.result_table import Row
 
@@ -27,27 +25,17 @@ class Estimate(NamedTuple):
 
 class Forest(NamedTuple):
     field: str
+    null: float  # chance, or no difference
+    span: tuple[float, float]  # what the axis must show
     estimates: list[Estimate]
     title: str
-
-    @property
-    def null(self) -> float:
-        return 0.0 if self.field == "diff" else 0.5
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """What the axis must show: every interval, and no difference, or chance if a row comes near it."""
-        ends = [end for row in self.estimates for end in (row.value, *(row.bounds or ())) if not np.isnan(end)]
-        if self.field == "diff" or min(ends, default=0) < 0.6:
-            ends.append(self.null)
-        return min(ends), max(ends)
 
 
 def forest_of(chart: Chart, most: int = MOST_ROWS) -> Forest:
     """The shown rows in their order. Of more than `most`, the worst: those that fail a gate, and then the lowest."""
-    result, words = chart.result, words_for(chart.options.lang, "figures")
+    result, words = chart.result, chart.words
     table = result.shown_rows
-    field = "diff" if "diff" in table.fields else "auc"
+    field, null = estimate_in(result)
     if field not in table.fields or not len(table):
         problem = f"--kind forest draws each row's AUC or difference, and {result.command} gives none"
         raise RoccliError(problem, "Use it with auc, compare, table or multiclass.")
@@ -59,7 +47,7 @@ def forest_of(chart: Chart, most: int = MOST_ROWS) -> Forest:
         result.listener.note(f"the forest plot shows the worst {most} of {len(table):,} rows")
     table = table.take(chosen)
     rows = list(table.rows())
-    pairs = pair_names(rows, result, chart.options.lang) if field == "diff" else []
+    pairs = labels.pair_names(rows, result, chart.options.lang) if field == "diff" else []
     names, is_summary = _names(chart, rows, pairs), summing_up(table)
     estimates = [
         Estimate(
@@ -72,17 +60,21 @@ def forest_of(chart: Chart, most: int = MOST_ROWS) -> Forest:
         )
         for index, row in enumerate(rows)
     ]
+    ends = [end for row in estimates for end in (row.value, *(row.bounds or ())) if not np.isnan(end)]
+    # Chance is shown only if a row comes near it.
+    ends += [null] * bool(field == "diff" or min(ends, default=0) < 0.6)
     # The title says what the names do not: the one pair that every row compares, and what bare numbers are of.
     shared = pairs[:1] if len(set(pairs)) == 1 and pairs[0] not in names else []
     columns = result.context.by if any(name.isdigit() for name in names) else ()
-    return Forest(field, estimates, ": ".join(filter(None, [*shared, *columns, title])))
+    return Forest(field, null, (min(ends), max(ends)), estimates, ": ".join(filter(None, [*shared, *columns, title])))
 
 
 def _names(chart: Chart, rows: list[Row], pairs: list[str]) -> list[str]:
     options, named = chart.options, [{field: row[field] for field in identities(row)} for row in rows]
     for identity, pair in zip(named, pairs, strict=False):
         identity.update(file=None, baseline=None, score=pair)
-    usual = usual_names(named, chart.result, options.lang)
+    usual = labels.usual_names(named, chart.result, options.lang)
     usual = [name or str(identity.get("score", "")) for name, identity in zip(usual, named, strict=True)]
     # Beside curves, --legend names those; it names rows only where there are as many.
-    return chosen_names(usual, options) if options.kinds == ["forest"] or len(options.legend) == len(rows) else usual
+    takes_legend = options.kinds == ["forest"] or len(options.legend) == len(rows)
+    return labels.chosen_names(usual, options) if takes_legend else usual

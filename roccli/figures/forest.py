@@ -11,6 +11,7 @@ from roccli.figures.entries import Entry, Wordings, interval_words
 from roccli.figures.estimates import MOST_ROWS, Forest, forest_of
 from roccli.figures.style import SMALL, SMALLEST_POINTS, Style, size_of
 from roccli.figures.traces import Chart
+from roccli.output.people import limits_on
 from roccli.plain import visible
 
 ROW_HEIGHT = 1.3  # the least, in units of the font's size
@@ -25,7 +26,7 @@ def draw_forest(axes: Axes, chart: Chart, style: Style) -> Wordings:
     points = max(min(0.8 * style.size, height / len(rows) / ROW_HEIGHT, width / 26), smallest)
     lettering = style.lettering(points / style.size)
     symbol = "ΔAUC" if forest.field == "diff" else "AUC"
-    interval = f" ({interval_words(chart, style)})" * any(row.bounds for row in rows)
+    interval = f" ({interval_words(chart)})" * any(row.bounds for row in rows)
     style.frame(axes, forest.title, symbol + interval, "")
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
     axes.spines[["left", "top", "right"]].set_visible(False)
@@ -39,9 +40,7 @@ def draw_forest(axes: Axes, chart: Chart, style: Style) -> Wordings:
         colour, marker = (warning, "X") if row.failed else (usual, "D" if row.is_summary else "s")
         if row.bounds:
             axes.plot(row.bounds, [place] * 2, color=colour, linewidth=1.4 * style.stroke, solid_capstyle="butt")
-        axes.plot(
-            [row.value], [place], marker=marker, color=colour, markersize=points * (0.85 if row.failed else 0.6), **dot
-        )
+        axes.plot(row.value, place, marker, color=colour, markersize=points * (0.85 if row.failed else 0.6), **dot)
         for text, side, align in ((name, 0, "right"), (row.text, 1, "left")):
             axes.annotate(
                 text,
@@ -72,16 +71,11 @@ def _fitted(names: list[str], room: float, scale: float, style: Style) -> list[s
 
 def _draw_references(axes: Axes, chart: Chart, forest: Forest, style: Style, warning: str) -> list[Entry]:
     """The line of no difference or of chance, and the limits of gates on what is drawn."""
-    gates = [verdict.gate for verdict in chart.result.verdicts if verdict.gate.kind in ("min", "max")]
-    limits = [
-        gate.limit for gate in gates if gate.field in (forest.field, "ci_low", "ci_high") and abs(gate.limit) <= 1
-    ]
+    limits = limits_on(chart.result, forest.field)
     marks = [*forest.span, *limits]
     margin = max(0.06 * (max(marks) - min(marks)), 0.002)
     axes.set_xlim(min(marks) - margin, min(max(marks) + margin, 1.01))
     axes.axvline(forest.null, **style.reference())
-    lines = [
-        axes.axvline(limit, **style.reference(color=warning, linestyle="dotted", linewidth=1.2 * style.stroke))
-        for limit in limits
-    ]
+    look = style.reference(color=warning, linestyle="dotted", linewidth=1.2 * style.stroke)
+    lines = [axes.axvline(limit, **look) for limit in limits]
     return [Entry(line, style.words["gate_limit"]) for line in lines[:1]]

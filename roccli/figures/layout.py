@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
 from roccli.errors import RoccliError
-from roccli.figures.legends import Legend, Placement, Room
+from roccli.figures.legends import CORNERS, Legend, Placement, Room
 from roccli.figures.style import Style, size_of
 
 LEAST_SHARE = 0.6  # of its panel's side, that a legend leaves to the plot
@@ -24,17 +24,15 @@ def arrange(legends: Sequence[Legend], cells: Sequence[Bbox], style: Style, head
     margins[is_square] = margins[is_square].max(axis=0, initial=0)
     free = inner - margins[:, :2] - margins[:, 2:]
     if free.min() < 2 * style.size:
-        raise RoccliError(
-            "the text leaves no room for the plot", "Raise --size, lower --font-size, or shorten the text."
-        )
+        remedy = "Raise --size, lower --font-size, or shorten the text."
+        raise RoccliError("the text leaves no room for the plot", remedy)
     gap, (cell_width, cell_height) = GAP * style.size, inner
 
     def choose(index: int, plot: np.ndarray) -> Placement | None:
         least = np.full(2, LEAST_SHARE * min(cells[0].size) + 0.01) if is_square[index] else free[index] / 2
         across, down = free[index] - np.minimum(least, plot) - gap
-        return legends[index].choose(
-            Room(tuple(plot), (across, min(least[1] + 2 * style.size, cell_height)), (cell_width, down))
-        )
+        beside = across, min(least[1] + 2 * style.size, cell_height)
+        return legends[index].choose(Room(tuple(plot), beside, (cell_width, down)))
 
     # A legend outside shrinks every square plot, which may push another legend out of its corner.
     plots, before = _shared(free, is_square), None
@@ -86,11 +84,9 @@ def _shared(sizes: np.ndarray, is_square: np.ndarray) -> np.ndarray:
 
 
 def _taken(placement: Placement | None, gap: float) -> tuple[float, float]:
-    if placement is None:
+    if placement is None or placement.place in CORNERS:
         return 0, 0
-    return (placement.width + gap) * (placement.place == "beside"), (placement.height + gap) * (
-        placement.place == "below"
-    )
+    return (placement.width + gap, 0) if placement.place == "beside" else (0, placement.height + gap)
 
 
 def _shift(middle: float, width: float, cell_width: float) -> float:

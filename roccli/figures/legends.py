@@ -55,6 +55,7 @@ class Legend:
         artists: list[Line2D | Patch] = [*axes.lines, *axes.patches]
         self.curves = [_outline(artist, axes) for artist in artists if artist.get_zorder() >= DATA_LAYER]
         self.references = [_outline(line, axes) for line in axes.lines if line.get_zorder() < DATA_LAYER]
+        self.handle_length = 1.8 * HANDLE if style.options.greyscale else HANDLE
         self.sizes: dict[tuple[str, float], np.ndarray] = {}
 
     def choose(self, room: Room) -> Placement | None:
@@ -70,46 +71,35 @@ class Legend:
         entries, place = placement.entries, placement.place
         if _letters(entries) != _letters(self.wordings[0]):
             self.style.listener.note("the legend is shortened to fit; raise --size for all of it")
-        position: dict[str, Any] = {"loc": place, "borderaxespad": INSET, "frameon": True}
+        position: dict[str, Any] = {"loc": place, "borderaxespad": INSET}
         if place not in CORNERS:
             moved = offset_copy(self.axes.transAxes, self.axes.get_figure(root=True), *offset, units="points")
             loc, anchor = ("center left", (1, 0.5)) if place == "beside" else ("upper center", (0.5, 0))
-            position = {
-                "loc": loc,
-                "bbox_to_anchor": anchor,
-                "bbox_transform": moved,
-                "borderaxespad": 0,
-                "frameon": False,
-            }
+            position = {"loc": loc, "borderaxespad": 0, "bbox_to_anchor": anchor, "bbox_transform": moved}
         title, rows = _split(entries)
         border, row_gap = self._spacing(place, placement.points)
         font = self.style.font(placement.points / self.style.size)
         legend = self.axes.legend(
             [row.handle or Line2D([], [], linestyle="none") for row in rows],
-            [" "] * len(rows),
+            [row.text for row in rows],
+            title=title,
             ncols=placement.columns,
             prop=font,
             title_fontproperties=font,
             borderpad=border,
-            handlelength=self._handle,
+            handlelength=self.handle_length,
             handletextpad=HANDLE_GAP,
             labelspacing=row_gap,
             columnspacing=COLUMN_GAP,
+            frameon=place in CORNERS,
             framealpha=1,
             edgecolor="#cccccc",
             fancybox=False,
             **position,
         )
-        legend.set_title(title)
-        for text, label in zip(
-            [legend.get_title(), *legend.get_texts()], [title, *(e.text for e in rows)], strict=True
-        ):
-            text.set(text=label, linespacing=LINE_SPACING, parse_math=False, usetex=False)
+        for text in (legend.get_title(), *legend.get_texts()):
+            text.set(linespacing=LINE_SPACING, parse_math=False, usetex=False)
         legend.get_frame().set_linewidth(0.6 * self.style.stroke)
-
-    @property
-    def _handle(self) -> float:
-        return 1.8 * HANDLE if self.style.options.greyscale else HANDLE
 
     def _spacing(self, place: str, points: float) -> tuple[float, float]:
         """The border, and the gap between rows. Outside, where every point is taken from the plot, both are tight."""
@@ -138,7 +128,7 @@ class Legend:
 
     def _sized(self, entries: list[Entry], place: str, points: float, columns: int, widest: float) -> Placement:
         """Worked out as matplotlib packs a legend, since building each one that might fit would be slow."""
-        (border, row_gap), indent = self._spacing(place, points), self._handle + HANDLE_GAP
+        (border, row_gap), indent = self._spacing(place, points), self.handle_length + HANDLE_GAP
         text_room = widest / points / SLACK - 2 * border - indent
         entries = [
             entry._replace(text=self._wrapped(entry.text, points, text_room)) for entry in _padded(entries, columns)
@@ -154,11 +144,8 @@ class Legend:
 
     def _wrapped(self, text: str, points: float, room: float) -> str:
         text = self.style.wrapped(text, room=math.inf)
-        return (
-            text
-            if self._size(text, points)[0] <= room
-            else self.style.wrapped(text, room=max(room, 4) * self.style.size)
-        )
+        fits = self._size(text, points)[0] <= room
+        return text if fits else self.style.wrapped(text, room=max(room, 4) * self.style.size)
 
     def _size(self, text: str, points: float) -> np.ndarray:
         """In units of the font's size."""

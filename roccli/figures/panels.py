@@ -7,6 +7,7 @@ from functools import partial
 from string import ascii_uppercase
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -48,10 +49,8 @@ def drawing_of(result: Result, options: FigureOptions, axes_given: int | None = 
     if has_histograms:
         cuts = [trace._replace(cutoffs=[cutoff]) for trace in charts[0].traces for cutoff in trace.cutoffs]
         lone = [charts[0]._replace(traces=[trace], drawn=[True]) for trace in cuts]
-        return Drawing(
-            [panel for chart in lone for panel in (_panel(chart, False, "histograms:draw_histograms"), _panel(chart))],
-            2,
-        )
+        rows = [(_panel(chart, False, "histograms:draw_histograms"), _panel(chart)) for chart in lone]
+        return Drawing([panel for row in rows for panel in row], 2)
     if len(charts) > 1:
         return Drawing([_panel(chart, chart is charts[0]) for chart in charts])
     height = FOREST_INCHES + FOREST_ROW_INCHES * min(len(result), MOST_ROWS) if charts[0].kind == "forest" else None
@@ -90,12 +89,18 @@ def compose(drawing: Drawing, options: LookOptions, listener: Listener, dpi: int
     return figure, style
 
 
-def draw_on(panels: Sequence[Axes], drawing: Drawing, options: LookOptions, listener: Listener) -> None:
+def on_axes(result: Result, options: FigureOptions, ax: Axes | Sequence[Axes] | None) -> Axes:
+    """Draw on the caller's Axes, or on a new figure. Returns the last panel."""
+    if ax is None:
+        return compose(drawing_of(result, options), options, result.listener)[0].axes[-1]
+    panels: list[Axes] = list(np.ravel(np.array(ax, dtype=object)))
+    drawing = drawing_of(result, options, len(panels))
     if len(panels) != len(drawing.panels):
         raise RoccliError(f"this figure needs {len(drawing.panels)} Axes, not {len(panels)}")
-    style = Style(options, 1.15 * min(panels[0].bbox.size) / panels[0].figure.dpi, listener)
+    style = Style(options, 1.15 * min(panels[0].bbox.size) / panels[0].figure.dpi, result.listener)
     for legend in _draw(panels, drawing, style, options.title):
         layout.add_legend(legend)
+    return panels[-1]
 
 
 def _panel(chart: Chart, is_main: bool = True, drawing: str = "") -> Panel:
@@ -118,7 +123,6 @@ def _draw(panels: Sequence[Axes], drawing: Drawing, style: Style, title: str | N
             style.label(axes, title, options.xlabel, options.ylabel)
         elif title == "" and drawing.columns is None:
             style.label(axes, "", None, None)
-    style.chain.settle(
-        panels, [entry.text for each in legends for row in each.wordings for entry in row], style.listener
-    )
+    texts = [entry.text for legend in legends for entries in legend.wordings for entry in entries]
+    style.chain.settle(panels, texts, style.listener)
     return legends

@@ -2,11 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -15,30 +13,25 @@ from roccli.figures.options import EXTENSIONS, PlainPlotOptions
 from roccli.figures.panels import Drawing, compose
 from roccli.listener import Listener
 
+SETTINGS = {
+    "svg.hashsalt": "roccli",
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "path.simplify": False,
+    "text.hinting": "no_hinting",  # so that text is as wide in pixels as in a PDF
+}
+
 
 def render_files(drawing: Drawing, options: PlainPlotOptions, listener: Listener) -> dict[str, bytes]:
     formats = {path: EXTENSIONS[os.path.splitext(path)[1].lower()] for path in options.plot}
     if options.editable_text and "svg" not in formats.values():
         listener.warn("--editable-text has no effect without an SVG file")
-    with _own_settings(options):
+    # matplotlib's defaults rather than a matplotlibrc's, so that the same input gives the same bytes.
+    with matplotlib.style.context(["default", SETTINGS, {"svg.fonttype": "none" if options.editable_text else "path"}]):
         figure, style = compose(drawing, options, listener, options.dpi)
         # A PDF comes last, because it changes the figure's fonts.
         wanted = sorted(set(formats.values()), key=lambda name: name == "pdf")
         encoded = {name: _encode(figure, name, style.chain) for name in wanted}
     return {path: encoded[name] for path, name in formats.items()}
-
-
-@contextmanager
-def _own_settings(options: PlainPlotOptions) -> Iterator[None]:
-    """matplotlib's defaults rather than a matplotlibrc's, so that the same input gives the same bytes."""
-    with matplotlib.rc_context():
-        matplotlib.rcParams.update({k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"})
-        matplotlib.rcParams["svg.hashsalt"] = "roccli"
-        matplotlib.rcParams["svg.fonttype"] = "none" if options.editable_text else "path"
-        matplotlib.rcParams["pdf.fonttype"] = 42  # publishers refuse Type 3
-        matplotlib.rcParams["path.simplify"] = False
-        matplotlib.rcParams["text.hinting"] = "no_hinting"  # so that text is as wide in pixels as in a PDF
-        yield
 
 
 def _encode(figure: Figure, name: str, chain: Chain) -> bytes:

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from roccli.engine import shapes
-from roccli.engine.reliability import RISK_THRESHOLDS, net_benefit
+from roccli.engine.reliability import RISK_THRESHOLDS, treating_all
+from roccli.engine.score_bins import shares_between
 from roccli.figures.curves import ON_TOP, frame, plot_traces, prevalences
 from roccli.figures.entries import Entry, Wordings, interval_words, wordings
 from roccli.figures.style import DATA_LAYER, GREY, MARKERS, SMALL, SMALLEST_POINTS, Style
@@ -38,7 +38,7 @@ def draw_calibration(axes: Axes, chart: Chart, style: Style) -> Wordings:
     _draw_strip(axes, chart, style, lines, top)
     bar = Line2D([], [], color=lines[0].get_color() if len(lines) == 1 else GREY, linestyle="none", marker="|")
     bar.set(markersize=0.7 * style.size, markeredgewidth=0.8 * style.stroke)
-    return wordings(chart, style, lines, others=[Entry(bar, interval_words(chart, style))])
+    return wordings(chart, lines, others=[Entry(bar, interval_words(chart))])
 
 
 def draw_decision(axes: Axes, chart: Chart, style: Style) -> Wordings:
@@ -52,14 +52,11 @@ def draw_decision(axes: Axes, chart: Chart, style: Style) -> Wordings:
     style.rate_ticks(axes.yaxis, -0.2 * top, 1.1 * top)
     lines = plot_traces(axes, chart, style, clip_on=True)
     for prevalence, colour in prevalences(chart, lines).items():
-        axes.plot(RISK_THRESHOLDS, net_benefit(1, 1, prevalence), **style.reference(color=colour, zorder=DATA_LAYER))
+        axes.plot(*treating_all(prevalence), **style.reference(color=colour, zorder=DATA_LAYER))
     (none,) = axes.plot([0, 1], [0, 0], **style.reference(color="black", linestyle="solid", zorder=DATA_LAYER))
-    others = [
-        Entry(Line2D([], [], **style.reference()), style.words["treat_all"]),
-        Entry(none, style.words["treat_none"]),
-    ]
+    everyone = Entry(Line2D([], [], **style.reference()), style.words["treat_all"])
     named = [trace._replace(name=trace.name or style.words["model"]) for trace in chart.traces]
-    return wordings(chart._replace(traces=named), style, lines, others=others)
+    return wordings(chart._replace(traces=named), lines, others=[everyone, Entry(none, style.words["treat_none"])])
 
 
 def _draw_strip(axes: Axes, chart: Chart, style: Style, lines: list[Line2D], top: float) -> None:
@@ -70,34 +67,18 @@ def _draw_strip(axes: Axes, chart: Chart, style: Style, lines: list[Line2D], top
     # The last bin holds what lies beyond the axes, and is not seen.
     bins = STRIP_BINS if is_lone else STRIP_BINS // 2
     edges = (np.arange(bins + 1 + (top < 1)) * top / bins).round(12)
-    shares = np.array([shapes.shares_between(trace.ranked, edges) for trace in chart.traces])[:, :, :bins]
+    shares = np.array([shares_between(trace.ranked, edges) for trace in chart.traces])[:, :, :bins]
     shares /= shares.max(axis=(0, 2), keepdims=True).clip(1e-300)
+    look: dict[str, Any] = {"baseline": middle, "fill": is_lone, "linewidth": 0 if is_lone else 0.7 * style.stroke}
     for line, both in zip(lines, shares, strict=True):
         for sign, heights in zip((1, -1), both, strict=True):
-            look: dict[str, Any] = (
-                {"fill": True, "linewidth": 0, "alpha": 0.6 + 0.2 * sign}
-                if is_lone
-                else {"linewidth": 0.7 * style.stroke}
-            )
-            axes.stairs(
-                middle + sign * reach * heights,
-                edges[: bins + 1],
-                baseline=middle,
-                color=line.get_color(),
-                zorder=2.1,
-                **look,
-            )
+            tops, alpha = middle + sign * reach * heights, 0.6 + 0.2 * sign if is_lone else None
+            axes.stairs(tops, edges[: bins + 1], color=line.get_color(), alpha=alpha, zorder=2.1, **look)
     axes.axhline(middle, color=GREY, linewidth=0.4 * style.stroke, zorder=2.2)
-    for sign, word in ((1, "positive_short"), (-1, "negative_short")):
-        axes.annotate(
-            style.words[word],
-            (0, middle + (0.42 * sign - 0.15) * reach),
-            (-0.3 * style.size, 0),
-            textcoords="offset points",
-            ha="right",
-            va="center",
-            **style.lettering(max(0.66, min(SMALLEST_POINTS / style.size, SMALL))),
-        )
+    lettering = style.lettering(max(0.66, min(SMALLEST_POINTS / style.size, SMALL)))
+    for sign, name in ((1, style.words["positive_short"]), (-1, style.words["negative_short"])):
+        place, offset = (0, middle + (0.42 * sign - 0.15) * reach), (-0.3 * style.size, 0)
+        axes.annotate(name, place, offset, textcoords="offset points", ha="right", va="center", **lettering)
 
 
 def _round_up(share: float) -> float:

@@ -122,11 +122,6 @@ class Style:
         axis.set_major_locator(FixedLocator(ticks))
         axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x * scale:z.{places}f}".replace("-", "−")))
 
-    def unit_square(self, axes: Axes) -> None:
-        axes.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
-        self.rate_ticks(axes.xaxis)
-        self.rate_ticks(axes.yaxis)
-
     def rate_label(self, word: str) -> str:
         return f"{self.words[word]} (%)" if self.percent else self.words[word]
 

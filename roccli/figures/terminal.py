@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotext
 
-from roccli.engine.reliability import net_benefit
+from roccli.engine.reliability import treating_all
 from roccli.engine.shapes import Line, thin
 from roccli.figures import labels
 from roccli.figures.estimates import forest_of
@@ -47,7 +47,7 @@ def _curves(chart: Chart, width: int, coloured: bool) -> str:
     top = 1.0
     if chart.kind == "decision":
         top = max(trace.prevalence for trace in traces)
-        figure.draw(_signal(Line(traces[0].line.x, net_benefit(1, 1, traces[0].prevalence)), width, "."))
+        figure.draw(_signal(treating_all(traces[0].prevalence), width, "."))
     elif chart.kind in ("roc", "gains", "calibration"):
         figure.draw(_signal(Line(*[np.linspace(0, 1, 21)] * 2), width, "."))
     key = []

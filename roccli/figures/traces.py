@@ -16,8 +16,9 @@ from roccli.engine.shapes import Band, Line
 from roccli.engine.uncertainty import effective_sizes
 from roccli.errors import RoccliError, quoted
 from roccli.figures.kinds import KINDS
-from roccli.figures.names import MEAN, chosen_names, usual_names
+from roccli.figures.labels import MEAN, chosen_names, usual_names
 from roccli.figures.options import FigureOptions
+from roccli.languages import words_for
 from roccli.output.spelling import is_group
 from roccli.result import Curves, Result
 from roccli.result_table import Columns, Row, Table
@@ -49,13 +50,14 @@ class Chart(NamedTuple):
     result: Result
     kind: str
     options: FigureOptions
+    words: Mapping[str, str]  # of the language's figures.toml
     traces: Sequence[Trace] = ()
     drawn: Sequence[bool] = ()  # which of the figure's curves those are
 
 
 def chart_of(result: Result, kind: str, options: FigureOptions) -> Chart:
-    chart = Chart(result, kind, options)
-    if not KINDS[kind].line:
+    chart = Chart(result, kind, options, words_for(options.lang, "figures"))
+    if not KINDS[kind].axes:
         return chart
     every = result.curves()
     ungrouped = [curves.identity for curves in every if curves.ranked.group_count == 1]
@@ -74,43 +76,6 @@ def chart_of(result: Result, kind: str, options: FigureOptions) -> Chart:
     return chart._replace(traces=list(compress(named, drawn)), drawn=drawn)
 
 
-def roc(chart: Chart, ranked: Ranked) -> tuple[Line, Band | None]:
-    options = chart.options
-    line = (shapes.roc_in_detail if options.log_fpr else shapes.roc)(ranked, options.pixels)
-    if not options.band:
-        return line, None
-    m, n = (size.item() for size in effective_sizes(ranked))
-    return line, shapes.confidence_band(line, m, n, critical_value(chart.result.context.level))
-
-
-def precision_recall(chart: Chart, ranked: Ranked) -> tuple[Line, None]:
-    return shapes.precision_recall(ranked, chart.options.pixels), None
-
-
-def det(chart: Chart, ranked: Ranked) -> tuple[Line, None]:
-    fpr, tpr = shapes.roc_in_detail(ranked, chart.options.pixels)
-    return Line(fpr, 1 - tpr), None
-
-
-def gains(chart: Chart, ranked: Ranked) -> tuple[Line, None]:
-    fpr, tpr = shapes.roc(ranked, chart.options.pixels)
-    return Line(fpr + shapes.prevalence(ranked) * (tpr - fpr), tpr), None
-
-
-def separation(chart: Chart, ranked: Ranked) -> tuple[Line, None]:
-    fpr, tpr = shapes.roc(ranked, 2 * chart.options.pixels)
-    return Line(fpr + shapes.prevalence(ranked) * (tpr - fpr), tpr - fpr), None
-
-
-def calibration(chart: Chart, ranked: Ranked) -> tuple[Line, Band]:
-    z = critical_value(chart.result.context.level)
-    return reliability.calibration(ranked, chart.options.bins or CALIBRATION_BINS, z)
-
-
-def net_benefit(chart: Chart, ranked: Ranked) -> tuple[Line, None]:
-    return reliability.decision_curve(ranked), None
-
-
 def _traces(chart: Chart, curves: Curves, has_overall: bool) -> Iterator[Trace]:
     """A trace for each group, or one for all if they are averaged or many."""
     identity, ranked, rows, averaged, words = curves[:5]
@@ -119,14 +84,12 @@ def _traces(chart: Chart, curves: Curves, has_overall: bool) -> Iterator[Trace]:
         raise RoccliError(problem, "Give a column of predicted probabilities.")
     codes = rows["group_code"][run_edges(rows["group_code"])[:-1]]
     codes = np.array(list(dict.fromkeys(codes[ranked.defined[codes]].tolist())), np.intp)
-    groups = [name for name in rows if is_group(name)]
     if averaged is None and len(codes) <= MOST_GROUP_CURVES:
         for code in codes.tolist():
             chosen = rows["group_code"] == code if len(codes) > 1 or ranked.group_count > 1 else slice(None)
             own = {name: values[chosen] for name, values in rows.items()}
-            yield _trace(
-                chart, {**identity, **{name: own[name][0] for name in groups}}, ranked.group(code), own, curves
-            )
+            group = {name: own[name][0] for name in rows if is_group(name)}
+            yield _trace(chart, {**identity, **group}, ranked.group(code), own, curves)
     elif chart.result.command == "threshold" or any(
         getattr(chart.options, name) for name in {"mark", "band"} & set(KINDS[chart.kind].takes)
     ):
@@ -141,7 +104,7 @@ def _traces(chart: Chart, curves: Curves, has_overall: bool) -> Iterator[Trace]:
 
 def _trace(chart: Chart, identity: Row, ranked: Ranked, rows: Columns, curves: Curves) -> Trace:
     kind = KINDS[chart.kind]
-    line, band = globals()[kind.line](chart, ranked)
+    line, band = _line(chart, ranked)
     values: Row = {}
     cutoffs: list[float] = []
     if rows and chart.result.command != "curve":
@@ -160,6 +123,28 @@ def _trace(chart: Chart, identity: Row, ranked: Ranked, rows: Columns, curves: C
         rule = thresholds.rule_named(curves.in_numbers(chart.options.marked_point))
         cutoffs.append(thresholds.choose(curves.fitted_on or ranked, rule)[0].thresholds.item())
     return Trace(identity, ranked, values, line, band, _cutoff_rows(ranked, cutoffs, curves.words), curves.words)
+
+
+def _line(chart: Chart, ranked: Ranked) -> tuple[Line, Band | None]:
+    options, pixels, z = chart.options, chart.options.pixels, critical_value(chart.result.context.level)
+    match chart.kind:
+        case "pr":
+            return shapes.precision_recall(ranked, pixels), None
+        case "det":
+            fpr, tpr = shapes.roc_in_detail(ranked, pixels)
+            return Line(fpr, 1 - tpr), None
+        case "gains" | "ks":
+            fpr, tpr = shapes.roc(ranked, 2 * pixels)
+            return Line(fpr + shapes.prevalence(ranked) * (tpr - fpr), tpr - fpr if chart.kind == "ks" else tpr), None
+        case "calibration":
+            return reliability.calibration(ranked, options.bins or CALIBRATION_BINS, z)
+        case "decision":
+            return reliability.decision_curve(ranked), None
+    line = (shapes.roc_in_detail if options.log_fpr else shapes.roc)(ranked, pixels)
+    if not options.band:
+        return line, None
+    m, n = (size.item() for size in effective_sizes(ranked))
+    return line, shapes.confidence_band(line, m, n, z)
 
 
 def _cutoff_rows(ranked: Ranked, cutoffs: list[float], words: Mapping[float, str]) -> list[Row]:
@@ -184,8 +169,6 @@ def _mean_trace(chart: Chart, curves: Curves, codes: np.ndarray) -> Trace:
         )
     kept, shares = averaged or (codes, np.ones(len(codes)))
     line, band = shapes.mean_roc(ranked, kept, shares, chart.options.log_fpr)
-    aucs = auc(ranked)[kept]
-    mean = np.average(aucs, weights=shares)
     values = {name: column.item(0) for name, column in rows.items()} if averaged else {}
-    values |= {"auc": mean, "auc_sd": np.sqrt(np.average(np.square(aucs - mean), weights=shares))}
+    values["auc"], values["auc_sd"] = shapes.mean_and_deviation(auc(ranked)[kept], shares)
     return Trace({**identity, "average": MEAN}, ranked, values, line, band)

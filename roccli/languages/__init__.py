@@ -24,15 +24,13 @@ class Wording(Options):
         "Decimal places in what people read. Text shows 6 by default.", "N", type=int, within=(0, 17)
     )
 
+    def digits_or(self, usual: int) -> int:
+        return usual if self.digits is None else self.digits
 
-def words_for(language: str, topic: str = "*") -> dict[str, str]:
-    """The words in one of the language's files, or in all of them."""
+
+def words_for(language: str, topic: str) -> dict[str, str]:
+    """The words in one of the language's files."""
     import tomllib
-    from pathlib import Path
 
-    from roccli.errors import RoccliError
-
-    if language not in LANGUAGES:
-        raise RoccliError(f"there is no language {language!r}", f"The languages are {', '.join(LANGUAGES)}.")
-    files = sorted(Path(FOLDER, language).glob(f"{topic}.toml"))
-    return {key: words for file in files for key, words in tomllib.loads(file.read_text("utf-8")).items()}
+    with open(os.path.join(FOLDER, language, f"{topic}.toml"), "rb") as file:
+        return tomllib.load(file)

@@ -176,6 +176,17 @@ def failing(result: Result) -> np.ndarray:
     return failed if result.shown is None else failed[result.shown]
 
 
+def estimate_in(result: Result) -> tuple[str, float]:
+    """The field that a forest plot shows, and its value where there is no difference or only chance."""
+    return ("diff", 0.0) if "diff" in result.fields else ("auc", 0.5)
+
+
+def limits_on(result: Result, field: str) -> list[float]:
+    """Of the gates on a forest plot's field or its bounds."""
+    gates = [verdict.gate for verdict in result.verdicts if verdict.gate.kind != "not_worse"]
+    return [gate.limit for gate in gates if gate.field in (field, "ci_low", "ci_high") and abs(gate.limit) <= 1]
+
+
 def _verdicts_on_rows(result: Result) -> list[Verdict]:
     """A report also carries the verdicts on its comparison, which is another table."""
     return [verdict for verdict in result.verdicts if verdict.table is result.every_row]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roccli.fields import IDENTITY
-from roccli.output.people import Cell, ReadableTable, failing, summing_up, worst_first
+from roccli.output.people import Cell, ReadableTable, estimate_in, failing, limits_on, summing_up, worst_first
 from roccli.output.report.charts import Tick, round_numbers
 from roccli.output.spelling import is_group, kind_of, width
 from roccli.output.words import Words
@@ -102,13 +102,12 @@ def _best(result: Result) -> np.ndarray:
 
 
 def _forest(result: Result, order: np.ndarray, words: Words) -> tuple[Forest | None, list[tuple[float, ...] | None]]:
-    field, reference = ("diff", 0.0) if "diff" in result.fields else ("auc", 0.5)
+    field, reference = estimate_in(result)
     if len(order) < 2 or "ci_low" not in result.fields:
         return None, [None] * len(order)
     estimates, *bounds = (result.shown_rows.column(name)[order] for name in (field, "ci_low", "ci_high"))
     values = np.array([estimates, *(np.where(np.isnan(bound), estimates, bound) for bound in bounds)])
-    gates = [verdict.gate for verdict in result.verdicts if verdict.gate.kind != "not_worse"]
-    limits = [gate.limit for gate in gates if gate.field in (field, "ci_low", "ci_high") and abs(gate.limit) <= 1][:1]
+    limits = limits_on(result, field)[:1]
     covered = np.concatenate([values[~np.isnan(values)], limits, [reference] * (field == "diff")])
     low, high = (covered.min(), covered.max()) if len(covered) else (0.0, 1.0)
     span = max(high - low, 1e-4)
