@@ -123,11 +123,11 @@ def emit(
             output.pieces(printing.format or ("csv" if result.command == "curve" else "text"), result, printing)
         )
     if not result.passed:
-        from roccli.output import sentences
+        from roccli.output import findings, verdicts
 
-        for failure in sentences.failures(result):
+        for failure in verdicts.failures(result):
             console.alert(failure)
-        for sentence in sentences.findings(result):
+        for sentence in findings.findings(result):
             console.say(f"roccli: {plain(sentence)}")
     return result.passed
 

@@ -63,6 +63,20 @@ def exact_edges(ranked: Ranked, count: int) -> tuple[np.ndarray, bool]:
         return (low * (1 - along) + high * along).clip(low, high), False
 
 
+def round_edges(low: float, high: float, most: int) -> np.ndarray:
+    """Multiples of 1, 2 or 5 times a power of ten, or none where floats cannot tell those apart."""
+    low, high = float(low), float(high)
+    least = (high - low) / most
+    if not max(math.ulp(low), math.ulp(high)) * 100 < least < 1e300:
+        return np.empty(0)
+    power = math.floor(math.log10(least))
+    digit = next(digit for digit in (1, 2, 5, 10, 20) if float(f"{digit}e{power}") >= least)
+    step = float(f"{digit}e{power}")
+    first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
+    # From text, so that an edge is the very float that a file's 0.3 is read as.
+    return np.array([float(f"{k * digit}e{power}") for k in range(first, last + 1)])
+
+
 def shares_between(ranked: Ranked, edges: np.ndarray) -> np.ndarray:
     """Of each class, between rising edges. A score on an edge is on its called side, and the end bins hold the rest."""
     order = slice(None, None, 1 if ranked.lower else -1)
@@ -93,7 +107,7 @@ def _best_edges(scores: np.ndarray, shares: np.ndarray, most: int) -> tuple[np.n
     by_size = sizes.argsort()
     smallest, _ = _bulk(sizes[by_size], both[scores != 0][by_size])
     log = _log_edges(scores[0], scores[-1], smallest, most), True
-    whole, bulk = ((_even_edges(low, high, most), False) for low, high in (scores[[0, -1]], _bulk(scores, both)))
+    whole, bulk = ((round_edges(low, high, most), False) for low, high in (scores[[0, -1]], _bulk(scores, both)))
     scales = [whole, bulk, log] if scores[0] < 0 < scores[-1] else [whole, log, bulk]
     return min(
         (scale for scale in scales if 1 < len(scale[0]) <= most + 3), key=crowding, default=(scores[[0, -1]], False)
@@ -104,19 +118,6 @@ def _bulk(values: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
     below = shares.cumsum()
     low, high = values[below.searchsorted(np.array([TAIL, 1 - TAIL]) * below[-1])]
     return low, high
-
-
-def _even_edges(low: float, high: float, most: int) -> np.ndarray:
-    """Multiples of 1, 2 or 5 times a power of ten, or none where floats cannot tell those apart."""
-    low, high = float(low), float(high)
-    least = (high - low) / most
-    if not max(math.ulp(low), math.ulp(high)) * 100 < least < 1e300:
-        return np.empty(0)
-    power = math.floor(math.log10(least))
-    digit = next(digit for digit in (1, 2, 5, 10, 20) if float(f"{digit}e{power}") >= least)
-    step = float(f"{digit}e{power}")
-    # From text, so that an edge is the very float that a file's 0.3 is read as.
-    return np.array([float(f"{k * digit}e{power}") for k in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 
 def _log_edges(low: float, high: float, smallest: float, most: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from roccli.engine.shapes import Line, thin
 from roccli.figures import labels
 from roccli.figures.estimates import forest_of
 from roccli.figures.kinds import KINDS
-from roccli.figures.options import PlotOptions
+from roccli.figures.options import FigureOptions, PlotOptions
 from roccli.figures.traces import Chart, chart_of
 from roccli.languages import words_for
 from roccli.options import flag
@@ -21,10 +21,8 @@ from roccli.plain import plain
 from roccli.result import Result
 
 MARKERS = "*o+x#%@=&$~^"
-ONLY_FOR_FILES = (
-    *("font_size", "title", "xlabel", "ylabel", "color", "greyscale", "no_grid", "dpi", "size", "editable_text"),
-    *("band", "mark", "log_fpr", "percent"),
-)
+TAKEN = ("kind", "bins", "legend", "lang", "digits", "font")  # a font may only have come from the environment
+ONLY_FOR_FILES = [name for name in FigureOptions.declared if name not in TAKEN]
 
 
 def draw_in_terminal(result: Result, options: PlotOptions, coloured: bool) -> str:

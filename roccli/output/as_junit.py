@@ -5,10 +5,10 @@ from html import escape
 
 from roccli.gates import Verdict
 from roccli.output.batches import batches
+from roccli.output.findings import findings
 from roccli.output.options import OutputOptions
-from roccli.output.sentences import failure, findings, gate_name
 from roccli.output.spelling import distinct, identities
-from roccli.output.verdicts import headline
+from roccli.output.verdicts import failure, gate_name, headline
 from roccli.plain import plain
 from roccli.result import Result
 from roccli.result_table import Row, Table

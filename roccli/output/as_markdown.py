@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from roccli.output import paper
+from roccli.output.findings import findings
 from roccli.output.footnote import footnote
 from roccli.output.options import OutputOptions
-from roccli.output.people import Cell, ReadableTable, failing, worst_first
-from roccli.output.sentences import findings
+from roccli.output.people import ReadableTable, failing, worst_first
 from roccli.output.verdicts import gates_in_words, headline
+from roccli.output.words import clipped
 from roccli.plain import plain
 from roccli.result import Result
 
@@ -23,17 +24,15 @@ LONGEST_TEXT, LONGEST_SUMMARY = 1500, 12_000
 
 def render(result: Result, options: OutputOptions) -> Iterator[bytes]:
     lang = options.lang
-    usual = paper.DIGITS if result.command == "table" else DIGITS
-    table = ReadableTable(result, lang, usual if options.digits is None else options.digits)
-    words, warnings = table.words, result.listener.warnings
+    table = ReadableTable(result, lang, options.digits_or(paper.DIGITS if result.command == "table" else DIGITS))
+    words = table.words
     summary = "\n\n".join([*_verdict(result, lang), *map(_escaped, findings(result, lang))])
     above = [summary if len(summary) <= LONGEST_SUMMARY else summary[:LONGEST_SUMMARY].rpartition("\n")[0] + "\n\n…"]
     if result.context.next_command and not result.passed:
         command = plain(result.context.next_command)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
         above += [words.say("next_command"), f"{fence}sh\n{command}\n{fence}"]
-    if len(warnings) > MOST_WARNINGS:
-        warnings = [*warnings[:MOST_WARNINGS], words.say("and_more", count=len(warnings) - MOST_WARNINGS)]
+    warnings = words.few(result.listener.warnings, MOST_WARNINGS)
     above += [f"⚠️ {_escaped(words.say('warning', text=text))}" for text in warnings]
     above += [f"**{_escaped(table.title)}**"] * bool(table.pair or words.is_paper)
     below = [f"<sub>{_escaped(note)}</sub>"] if (note := footnote(result, lang)) else []
@@ -59,7 +58,8 @@ def _tables(result: Result, table: ReadableTable, room: int) -> list[str]:
     order = worst_first(result)[: max(room, 0) // (4 * len(table.columns) or 1)]
     lines = []
     for cells, failed in zip(table.rows(order), failing(result)[order], strict=True):
-        line = _row(cells, failed and len(result) > 1)
+        first, *others = (_escaped(str(cell)) for cell in cells)
+        line = _line([f"{_mark(False)} {first}" if failed and len(result) > 1 else first, *others])
         room -= len(line.encode()) + 1
         if room < 0:
             break
@@ -74,11 +74,6 @@ def _tables(result: Result, table: ReadableTable, room: int) -> list[str]:
     return blocks
 
 
-def _row(cells: list[Cell], failed: bool) -> str:
-    texts = [_escaped(str(cell)) for cell in cells]
-    return _line([f"{_mark(False)} {texts[0]}" if failed else texts[0], *texts[1:]])
-
-
 def _mark(passed: bool) -> str:
     return "✅" if passed else "❌"
 
@@ -88,7 +83,7 @@ def _line(cells: Iterable[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    text = text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"
+    text = clipped(text, LONGEST_TEXT)
     # An underscore inside a word is not emphasis. A word joiner after @ keeps a name from notifying someone.
     text = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
     return html.escape(text, quote=False).replace("@", "@&#8288;")

@@ -48,10 +48,9 @@ def render(result: Result, options: OutputOptions) -> Iterator[bytes]:
         table = _table(paper.blocks[0], "tabular", "")
         body = [r"\begin{table}[htbp]", caption, *settings, *table, r"\raggedright", *notes, r"\end{table}"]
     else:
-        captions = [caption + r"\\", *[""] * len(paper.blocks)]
-        tables = [
-            line for pair in zip(paper.blocks, captions, strict=False) for line in _table(pair[0], "longtable", pair[1])
-        ]
+        tables: list[str] = []
+        for block in paper.blocks:
+            tables += _table(block, "longtable", "" if tables else caption + r"\\")
         body = [r"\begingroup", *settings, *tables, r"\raggedright", *notes, r"\par\endgroup"]
     text = "\n".join(body)
     lines = [*_preamble(paper, text), r"\begin{document}", text, r"\end{document}"]
@@ -95,7 +94,6 @@ def _table(block: Block, environment: str, caption: str) -> list[str]:
 
 def _escaped(text: str) -> str:
     # Two hyphens would be set as a dash, and a long name without a space would run into the next column.
-    text = re.sub(
-        r"[!-~]{19,}", lambda word: _MAY_BREAK.join(re.findall(".{1,6}", word[0])), re.sub("(?<=-)(?=-)", _APART, text)
-    )
+    text = re.sub("(?<=-)(?=-)", _APART, text)
+    text = re.sub(r"[!-~]{19,}", lambda word: _MAY_BREAK.join(re.findall(".{1,6}", word[0])), text)
     return "".join(_ESCAPES.get(character, character) for character in text)

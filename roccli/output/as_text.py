@@ -29,7 +29,7 @@ def render(result: Result, options: OutputOptions) -> Iterator[bytes]:
 
 
 def _lines(result: Result, options: OutputOptions) -> Iterator[str]:
-    table, digits = result.shown_rows, DIGITS if options.digits is None else options.digits
+    table, digits = result.shown_rows, options.digits_or(DIGITS)
     fields = [field for field in result.fields if not describe(field).for_machines]
     if len(table) == 1 and any({"auc"} <= set(fields) - {"dropped", "unmatched"} <= lone for lone in _LONE_AUC):
         yield spell_in(next(table.rows()), "auc", digits)
@@ -49,7 +49,7 @@ def _lines(result: Result, options: OutputOptions) -> Iterator[str]:
 
         yield from _streamed(blocks, [field in numeric for field in fields])
     if "diff" in result.fields or result.command == "explain":
-        from roccli.output.sentences import findings
+        from roccli.output.findings import findings
 
         if sentences := findings(result, options.lang):
             yield from [""] * bool(len(table)) + list(map(plain, sentences))

@@ -62,14 +62,12 @@ def _write_sheet(book: Any, table: ReadableTable, count: int, notes: list[str]) 
     for number, cells in enumerate(table.rows(), 2):
         rule = MEDIUM if number == count + 1 else 0
         for index, (cell, column) in enumerate(zip(cells, columns, strict=True)):
+            look = {"align": aligns[index], "bottom": rule}
             if column.is_numeric and not cell.aside and _PLAIN_NUMBER.fullmatch(cell.text):
                 shape = re.sub(r"\d", "0", re.sub(r"^[-+]?\d+", "0", cell.text))
-                sheet.write_number(
-                    number, index, float(cell.text), style(align="center", bottom=rule, num_format=shape)
-                )
+                sheet.write_number(number, index, float(cell.text), style(**look, num_format=shape))
             else:
-                text = str(with_true_minus(cell, column))
-                sheet.write_string(number, index, text, style(align=aligns[index], bottom=rule))
+                sheet.write_string(number, index, str(with_true_minus(cell, column)), style(**look))
     for number, note in enumerate(notes, count + 2):
         write_across(number, note, font_size=9, valign="top")
     sheet.hide_gridlines(2)

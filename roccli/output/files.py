@@ -23,10 +23,8 @@ def check_destinations(outputs: Sequence[str], inputs: Iterable[str], named: Ite
             raise RoccliError(f"this file {used[_identity(path)]}", "Give the output another name.", Place(path))
         inside = (Path(path).resolve().relative_to(f) for f in folders if Path(path).resolve().is_relative_to(f))
         if any(not any(part.startswith(("_", ".")) for part in rest.parts) for rest in inside):
-            remedy = "Write it elsewhere, or start its name with _."
-            raise RoccliError(
-                "this is inside an input folder, and would be read as a shard next time", remedy, Place(path)
-            )
+            problem = "this is inside an input folder, and would be read as a shard next time"
+            raise RoccliError(problem, "Write it elsewhere, or start its name with _.", Place(path))
         used[_identity(path)] = "is named as an output twice"
 
 

@@ -100,5 +100,4 @@ def _about_fields(result: Result, shown: Sequence[str], words: Words) -> Iterato
 
 
 def _few(items: Sequence[str], words: Words, between: str = "comma") -> str:
-    more = [words.say("and_more", count=len(items) - MOST_ITEMS)] if len(items) > MOST_ITEMS else []
-    return words.say(between).join([*items[:MOST_ITEMS], *more])
+    return words.say(between).join(words.few(items, MOST_ITEMS))

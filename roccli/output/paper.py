@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from roccli.errors import RoccliError
+from roccli.output.findings import findings
 from roccli.output.footnote import footnote
 from roccli.output.options import OutputOptions
 from roccli.output.people import Cell, Column, ReadableTable
-from roccli.output.sentences import findings
 from roccli.output.spelling import width
 from roccli.output.verdicts import gates_in_words, headline
 from roccli.result import Result
@@ -44,7 +44,7 @@ class Paper(NamedTuple):
 
 
 def readable(result: Result, options: OutputOptions) -> ReadableTable:
-    return ReadableTable(result, options.lang, DIGITS if options.digits is None else options.digits, in_document=True)
+    return ReadableTable(result, options.lang, options.digits_or(DIGITS), in_document=True)
 
 
 def notes_under(result: Result, table: ReadableTable, lang: str) -> list[str]:

@@ -34,6 +34,11 @@ class Words:
             return "".join(items)
         return self.say("and", first=self.say("comma").join(items[:-1]), last=items[-1])
 
+    def few(self, items: Sequence[str], most: int, total: int | None = None) -> list[str]:
+        """The first `most` items, and how many more there are. `total` counts those that were never worded too."""
+        more = (total or len(items)) - most
+        return [*items[:most], self.say("and_more", count=more)] if more > 0 else list(items)
+
     def heading(self, field: str, among: Sequence[str] = ()) -> str:
         """Any field's name in words, such as 'Difference in TPR at FPR 0.01' for `tpr@fpr:0.01_diff`.
 
@@ -44,10 +49,8 @@ class Words:
             return plain(name.point or "".join(self.context.by[:1])) or self._names["group"]
         base = name.base
         if base in ("ci_low", "ci_high"):
-            name, base = (
-                name._replace(bound=base.removeprefix("ci_")),
-                "diff" if "diff" in (among or self._fields) else "auc",
-            )
+            name = name._replace(bound=base.removeprefix("ci_"))
+            base = "diff" if "diff" in (among or self._fields) else "auc"
         # Clinicians say sensitivity and PPV where engineers, who ask for operating points, say TPR and precision.
         usage = "paper" if self.is_paper else "point" if name.point else "paper" if self._in_document else ""
         text = self._names.get(f"{base}_in_{usage}") or self._names.get(base) or plain(base)
@@ -75,9 +78,8 @@ class Words:
             return self._names["overall"]
         if field == "point" and value:
             return self.point(value)
-        if field in ("average", "direction") or (
-            value == "combined" and self.context.equations and not is_group(field)
-        ):
+        is_combination = value == "combined" and self.context.equations and not is_group(field)
+        if field in ("average", "direction") or is_combination:
             return self._names.get(f"value_{value}") or spell(field, value, 2)
         return spell(field, value, 2)
 
@@ -92,6 +94,10 @@ class Words:
         ]
         return self.say("comma").join(filter(None, dict.fromkeys(parts)))
 
+    def finding(self, claim: str, excused: int = 0) -> str:
+        """A sentence that ends with what its claim does not cover."""
+        return self.say("sentence", claim=claim + self.unchecked(excused))
+
     def unchecked(self, excused: int = 0) -> str:
         """What a verdict does not cover, as a clause to end its sentence. Empty where it covers everything."""
         left = self.context.unchecked
@@ -103,3 +109,7 @@ class Words:
         }
         parts = [self.say(key, count=count, total=total) for key, (count, total) in counts.items() if count]
         return self.say("left_out", what=self.listed(parts)) if parts else ""
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"

@@ -26,17 +26,17 @@ UNLIKE = ["$HOME", "a`b", 'say "hi"', "%PATH%", "wow!", "back\\", "“curly” �
 
 
 def test_plain_words_need_no_quotes_and_others_get_double_ones():
-    assert spellings(["roccli", "a b.csv", "--at", "-0.5"]) == [("", 'roccli "a b.csv" --at -0.5')]
-    assert [shell for shell, _ in spellings(ALIKE)] == [""]
+    assert spellings(["roccli", "a b.csv", "--at", "-0.5"]) == {"": 'roccli "a b.csv" --at -0.5'}
+    assert list(spellings(ALIKE)) == [""]
 
 
 @pytest.mark.parametrize("word", UNLIKE)
 def test_a_word_that_a_shell_would_act_on_gets_a_line_for_each(word):
-    assert [shell for shell, _ in spellings(["roccli"], later=[word])] == ["bash, zsh", "PowerShell", "cmd"]
+    assert list(spellings(["roccli"], later=[word])) == ["bash, zsh", "PowerShell", "cmd"]
 
 
 def test_cmd_gets_carets_since_its_quotes_do_not_stop_expansion():
-    assert dict(spellings(["%PATH% & x", 'a"b']))["cmd"] == '^"^%PATH^% ^& x^" a\\^"b'
+    assert spellings(["%PATH% & x", 'a"b'])["cmd"] == '^"^%PATH^% ^& x^" a\\^"b'
 
 
 @pytest.mark.parametrize("words", [ALIKE, ALIKE + UNLIKE], ids=["alike", "unlike"])
@@ -44,6 +44,6 @@ def test_cmd_gets_carets_since_its_quotes_do_not_stop_expansion():
 def test_a_shell_passes_on_the_very_words(program, shell, words):
     if shutil.which(program) is None:
         pytest.skip(f"{program} is not on the PATH")
-    lines = dict(spellings([sys.executable, "-c", "import sys, json; print(json.dumps(sys.argv[1:]))", *words]))
+    lines = spellings([sys.executable, "-c", "import sys, json; print(json.dumps(sys.argv[1:]))", *words])
     ran = subprocess.run([program, "-c", lines.get("") or lines[shell]], capture_output=True, timeout=60, check=True)
     assert json.loads(ran.stdout) == words

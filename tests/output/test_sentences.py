@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from made_results import COMPARISON, made, printed, slices
 
-from roccli.output.sentences import failures, findings
-from roccli.output.verdicts import gates_in_words, headline
+from roccli.output.findings import findings
+from roccli.output.verdicts import failures, gates_in_words, headline
 from roccli.result import Unchecked
 
 MAX_DROP = ("ci_low", "min", -0.01)

@@ -8,17 +8,16 @@ import jinja2
 
 from roccli import __version__
 from roccli.languages import words_for
+from roccli.output.findings import findings
 from roccli.output.footnote import about_rows, footnote
 from roccli.output.report import charts, shells
 from roccli.output.report.options import PageOptions
 from roccli.output.report.panels import panel_views
 from roccli.output.report.tables import table_view
-from roccli.output.sentences import findings
 from roccli.output.verdicts import gates_in_words, headline
-from roccli.output.words import Words
+from roccli.output.words import Words, clipped
 from roccli.plain import visible
 from roccli.report import Provenance, Report
-from roccli.result import Result
 
 DIGITS = 4
 LONGEST_TEXT = 2000
@@ -26,20 +25,16 @@ MOST_WARNINGS = 30
 
 
 def render(report: Report, provenance: Provenance, options: PageOptions) -> bytes:
-    lang, digits = options.lang, DIGITS if options.digits is None else options.digits
+    lang, digits = options.lang, options.digits_or(DIGITS)
     words, phrases = Words(report.areas, lang), words_for(lang, "figures") | words_for(lang, "report")
     rows = words.say("space").join(about_rows(report.areas, words))
     results = [result for result in (report.areas, report.comparison, report.explanation) if result is not None]
-    warnings = report.result.listener.warnings
-    if len(warnings) > MOST_WARNINGS:
-        warnings[MOST_WARNINGS:] = [words.say("and_more", count=len(warnings) - MOST_WARNINGS)]
-
-    def section(result: Result) -> dict[str, Any]:
-        return {
-            "table": table_view(result, lang, digits),
-            "footnote": footnote(result, lang).replace(rows, "", 1).strip(),
-        }
-
+    # What the footnotes say of the rows stands once, at the top.
+    sections = [
+        {"table": table_view(result, lang, digits), "footnote": footnote(result, lang).replace(rows, "", 1).strip()}
+        for result in results
+        if len(result)
+    ]
     loader = jinja2.PackageLoader(__name__, "templates")
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -55,12 +50,12 @@ def render(report: Report, provenance: Provenance, options: PageOptions) -> byte
         passed=report.result.passed,
         headline=headline(report.result, lang),
         gates=[gate for result in results for gate in gates_in_words(result, lang)],
-        warnings=warnings,
+        warnings=words.few(report.result.listener.warnings, MOST_WARNINGS),
         findings=[sentence for result in results for sentence in findings(result, lang)],
-        sections=[section(result) for result in results if len(result)],
+        sections=sections,
         panels=panel_views(report, provenance.commands, lang, digits),
         checksums=provenance.checksums,
-        options=shells.spellings(provenance.options)[0].line,
+        options=next(iter(shells.spellings(provenance.options).values())),
         version=__version__,
         style=style,
         script=script,
@@ -71,6 +66,4 @@ def render(report: Report, provenance: Provenance, options: PageOptions) -> byte
 
 def _bounded(value: Any) -> Any:
     """Any text on the page is visible, and of a length that keeps the page small. Markup is left as it is."""
-    if type(value) is not str:
-        return value
-    return visible(value if len(value) <= LONGEST_TEXT else value[:LONGEST_TEXT] + "…")
+    return visible(clipped(value, LONGEST_TEXT)) if type(value) is str else value

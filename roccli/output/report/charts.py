@@ -57,18 +57,13 @@ def histogram(bins: Bins, values: Sequence[str], lower: bool) -> Histogram:
             if height
         )
 
-    marked = next(step for step in round_numbers(tallest) if step <= tallest)
+    power = math.floor(math.log10(tallest))
+    marked = next(step for digit in (5, 2, 1, 0.5) if (step := float(f"{digit}e{power}")) <= tallest)
     up = [Tick(round(SIDE / 2 + sign * marked * BAR_REACH / tallest, 1), f"{100 * marked:g}%") for sign in (-1, 1)]
     across = _value_ticks(values[rising]) if bins.edges is None else _edge_ticks(bins.edges[rising])
     cuts = placed(bins.cuts / count if lower else 1 - bins.cuts / count)
     up.append(Tick(SIDE / 2, "0"))
     return Histogram(bars(bins.positives, -1), bars(bins.negatives, 1), across, up, bins.is_log, cuts)
-
-
-def round_numbers(near: float) -> list[float]:
-    """Falling, from above `near` to below it."""
-    power = math.floor(math.log10(near))
-    return [float(f"{digit}e{power}") for digit in (10, 5, 2, 1, 0.5)]
 
 
 def _value_ticks(values: Sequence[str]) -> list[Tick]:

@@ -28,7 +28,7 @@ class PanelView(NamedTuple):
     roc: str  # the points of a polyline
     precision_recall: str
     histogram: charts.Histogram
-    commands: list[shells.Spelling]
+    commands: dict[str, str]  # by shell
     stops: Stops
     start: int
 
@@ -50,9 +50,9 @@ def panel_views(report: Report, commands: Sequence[Sequence[str]], lang: str, di
         stops = _stops(panel, lang, digits)
         cutoffs = ["", *(text.partition(" ")[2] for text in stops["threshold"][1:])]  # the first stop has no command
         histogram = charts.histogram(found.bins, cutoffs[1:], is_lower)
-        lines = shells.spellings(command, cutoffs) if command and _bytes_in(command) <= COMMAND_BYTES else []
+        lines = shells.spellings(command, cutoffs) if command and _bytes_in(command) <= COMMAND_BYTES else {}
         stops["threshold"][0] = words_for(lang, "report")["no_case"]
-        stops |= {f"at{k}": [at and shells.quote(at, line.shell) for at in cutoffs] for k, line in enumerate(lines)}
+        stops |= {f"at{k}": [at and shells.quote(at, shell) for at in cutoffs] for k, shell in enumerate(lines)}
         return PanelView(
             words.say("comma").join(filter(None, names))[:LONGEST_NAME],
             table.cell(row, auc),

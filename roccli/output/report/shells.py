@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from subprocess import list2cmdline
-from typing import NamedTuple
 
 # PowerShell splits a word such as -a.b at its dot, and reads a comma as a list.
 _NEEDS_NO_QUOTES = re.compile(r"[\w./][\w./:=+-]*|--?[\w-]+|-[\d.]+(e[-+]\d+)?")
@@ -12,22 +11,14 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w./][\w./:=+-]*|--?[\w-]+|-[\d.]+(e[-+]\d+)?")
 _LIVE_IN_QUOTES = re.compile(r'[$`\\"%!“”„]')
 
 
-class Spelling(NamedTuple):
-    shell: str  # empty for all of them
-    line: str
-
-
-def spellings(words: Sequence[str], later: Sequence[str] = ()) -> list[Spelling]:
-    """`later` are words that may be added to the line."""
-    return [Spelling(shell, " ".join(quote(word, shell) for word in words)) for shell in _shells([*words, *later])]
+def spellings(words: Sequence[str], later: Sequence[str] = ()) -> dict[str, str]:
+    """Each shell's line, or under "" the one line for all. `later` are words that may be added to it."""
+    shells = filter(None, _QUOTERS) if any(map(_LIVE_IN_QUOTES.search, [*words, *later])) else [""]
+    return {shell: " ".join(quote(word, shell) for word in words) for shell in shells}
 
 
 def quote(word: str, shell: str) -> str:
     return word if _NEEDS_NO_QUOTES.fullmatch(word) else _QUOTERS[shell](word)
-
-
-def _shells(words: Sequence[str]) -> list[str]:
-    return list(filter(None, _QUOTERS)) if any(map(_LIVE_IN_QUOTES.search, words)) else [""]
 
 
 def _for_powershell(word: str) -> str:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roccli.engine.score_bins import round_edges
 from roccli.fields import IDENTITY
 from roccli.output.people import Cell, ReadableTable, estimate_in, failing, limits_on, summing_up, worst_first
-from roccli.output.report.charts import Tick, round_numbers
+from roccli.output.report.charts import Tick
 from roccli.output.spelling import is_group, kind_of, width
-from roccli.output.words import Words
+from roccli.output.words import Words, clipped
 from roccli.result import Result
 
 MOST_ROWS = 200
@@ -52,7 +53,7 @@ def table_view(result: Result, lang: str, digits: int) -> TableView:
     room = MOST_BYTES
     lines: list[list[Cell]] = []
     for cells in table.rows(order):
-        cells = [cell if len(cell.text) <= LONGEST_CELL else Cell(cell.text[:LONGEST_CELL] + "…") for cell in cells]
+        cells = [cell._replace(text=clipped(cell.text, LONGEST_CELL)) for cell in cells]
         pairs = zip(table.columns, cells, strict=True)
         room -= ROW_BYTES + sum(CELL_BYTES + _bytes_in(f"{column.heading.text}{cell}") for column, cell in pairs)
         if room < 0 and lines:
@@ -110,15 +111,12 @@ def _forest(result: Result, order: np.ndarray, words: Words) -> tuple[Forest | N
     limits = limits_on(result, field)[:1]
     covered = np.concatenate([values[~np.isnan(values)], limits, [reference] * (field == "diff")])
     low, high = (covered.min(), covered.max()) if len(covered) else (0.0, 1.0)
-    span = max(high - low, 1e-4)
-    step = min(step for step in round_numbers(span / 4) if step >= span / 4)
-    first = math.floor(low / step + 1e-9)
-    last = max(math.ceil(high / step - 1e-9), first + 1)
+    edges = round_edges(low, max(high, low + 1e-4), 4)
 
     def placed(value: float) -> float:
-        return round(float(100 * (value / step - first) / (last - first)), 1)
+        return round(float(100 * (value - edges[0]) / np.ptp(edges)), 1)
 
-    ticks = [Tick(placed(k * step), f"{k * step:.6g}") for k in range(first, last + 1)]
+    ticks = [Tick(placed(edge), f"{edge:.6g}") for edge in edges]
     at_reference = placed(reference) if 0 <= placed(reference) <= 100 else None
     forest = Forest(words.heading(field), ticks, at_reference, list(map(placed, limits)))
     return forest, [None if math.isnan(row[0]) else tuple(map(placed, row)) for row in values.T]
