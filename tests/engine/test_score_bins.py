@@ -4,6 +4,7 @@ import pytest
 from roccli.engine.cases import Cases, Sample
 from roccli.engine.exploration import explore
 from roccli.engine.ranking import rank
+from roccli.engine.score_bins import shares_between
 
 RNG = np.random.default_rng(0)
 NORMAL, SHIFT = RNG.standard_normal((2, 2000)), np.array([[1.0], [0.0]])
@@ -53,3 +54,9 @@ def test_bars_count_their_cases_and_a_cut_leaves_the_called_share_on_its_side(ti
 @pytest.mark.parametrize("bins", [1, 7, 1000])
 def test_the_bins_are_about_as_many_as_asked_for(bins):
     assert bins / 2.5 <= len(explored(NORMAL, bins=bins).bins.positives) <= bins + 2
+
+
+@pytest.mark.parametrize(("lower", "counts"), [(False, [1, 3]), (True, [3, 1])])
+def test_a_score_on_an_edge_counts_on_the_side_that_the_edge_calls_positive(lower, counts):
+    positives, negatives = (Sample(np.array([0.0, 1, 1, 2])) for _ in range(2))
+    assert (4 * shares_between(rank(Cases(positives, negatives, lower)), np.arange(3.0))).tolist() == [counts] * 2
