@@ -64,7 +64,7 @@ def forest_of(chart: Chart, most: int = MOST_ROWS) -> Forest:
     # Chance is shown only if a row comes near it.
     ends += [null] * bool(field == "diff" or min(ends, default=0) < 0.6)
     # The title says what the names do not: the one pair that every row compares, and what bare numbers are of.
-    shared = pairs[:1] if len(set(pairs)) == 1 and pairs[0] not in names else []
+    shared = pairs[:1] if len(set(pairs)) == 1 and pairs[0] not in names[0] else []
     columns = result.context.by if any(name.isdigit() for name in names) else ()
     return Forest(field, null, (min(ends), max(ends)), estimates, ": ".join(filter(None, [*shared, *columns, title])))
 

@@ -48,16 +48,16 @@ def p_value(row: Row) -> str:
 
 
 def usual_names(identities: Sequence[Row], result: Result, lang: str) -> list[str]:
-    """Each one's group, horizon and average, and the other fields in which they differ. They read as in the tables."""
-    telling = [
-        field
-        for field in fields.in_order({field: None for identity in identities for field in identity})
-        if is_group(field)
-        or field in ("horizon", "average")
-        or len({identity[field] for identity in identities if identity.get(field) is not None}) > 1
-    ]
-    if not telling:
-        return [""] * len(identities)
+    """Each one's group, horizon and average, and what else tells it from other rows. They read as in the tables."""
+
+    def varies(field: str) -> bool:
+        # Rows that --limit left out count too, or a lone curve would not say which of them it is.
+        if result.shown is not None and len(set(result.every_row.column(field)) - {None}) > 1:
+            return True
+        return len({identity.get(field) for identity in identities} - {None}) > 1
+
+    named = fields.in_order({field: None for identity in identities for field in identity})
+    telling = [field for field in named if is_group(field) or field in ("horizon", "average") or varies(field)]
     words = Words(result, lang)
 
     def spelled(field: str, value: Any) -> str:

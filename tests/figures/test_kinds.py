@@ -193,6 +193,17 @@ def test_curves_are_named_by_crossed_groups_and_only_shown_rows_are_drawn():
     assert names[1:] == ["Overall", "x, p", "x, q"]
 
 
+@pytest.mark.parametrize("kind", ["roc", "forest"])
+def test_a_lone_curve_says_which_of_the_classes_or_scores_it_is(kind):
+    labels, scores = markers(3)
+    site = np.array(["east", "west"])[np.arange(150) // 75]
+    classes = roccli.multiclass(np.array(list(scores))[np.arange(150) % 3], scores, by=site, limit=1)
+    for result in (classes, roccli.auc(labels, scores, by=site, limit=1)):
+        axes = result.plot(kind=kind)
+        name = axes.texts[0].get_text() if kind == "forest" else legend(axes)[0]
+        assert sorted(name.split(", ")) == ["east", "marker1"]
+
+
 def test_of_markers_and_their_combination_only_that_is_judged_as_a_risk():
     roc, decision = roccli.auc(*markers(2), combine=True).plot(kind=["roc", "decision"], legend=list("abc")).figure.axes
     assert legend(decision) == ["c", "Treat all", "Treat none"]
