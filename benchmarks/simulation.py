@@ -13,12 +13,13 @@ import numpy as np
 from scipy import stats
 from simulation_data import SHAPES, Cell, batches, draw, gap
 from simulation_gates import show_gates
-from simulation_grids import first_grid, second_grid, third_grid, unpaired_grid
+from simulation_grids import first_grid, fourth_grid, second_grid, third_grid, unpaired_grid
 from simulation_means import ClassCell, GroupCell, class_cells, class_means, group_cells, group_means, joined
 from timing import print_header, print_row
 
 from roccli.engine.comparison import difference
 from roccli.engine.distributions import critical_value
+from roccli.engine.influence import spread_of
 from roccli.engine.intervals import Confidence
 from roccli.engine.measures import auc
 from roccli.engine.shapes import confidence_band, roc
@@ -26,6 +27,7 @@ from roccli.engine.uncertainty import auc_interval
 from roccli.listener import Listener
 
 METHODS = ["guarded", "newcombe", "delong"]
+KINDS = ["All of one AUC", "All clusters", "All pairs"]
 
 
 def intervals(cell, draws, confidences, rng):
@@ -57,16 +59,46 @@ def errors(confidences, draws, _, cell):
     return outcomes
 
 
-def show_errors(run, draws, grid, confidences, names):
+def kind_of(cell):
+    """Which target of width applies."""
+    if cell.rival:
+        return "Unpaired" if cell.rival.sizes else "All pairs"
+    return "All clusters" if cell.clusters else "All of one AUC"
+
+
+def show_errors(run, draws, grid, confidences, names, kinds=()):
     print_header("Data", "Cells", *names, f"Where {names[0]} did worst")
-    for name, cells in grid.items():
-        wrong, widths = np.array(run(partial(errors, confidences), draws, cells)).T
+    rows = {
+        name: dict(zip(own, run(partial(errors, confidences), draws, own), strict=True)) for name, own in grid.items()
+    }
+    every = {cell: found for row in rows.values() for cell, found in row.items()}
+    for kind in kinds:
+        rows[f"**{kind}**"] = {cell: found for cell, found in every.items() if kind_of(cell) == kind}
+    for name, row in rows.items():
+        cells, (wrong, widths) = list(row), np.array(list(row.values())).T
         summaries = (f"{rates.max():.1%}, {np.median(each):.2f}" for rates, each in zip(wrong, widths, strict=True))
         print_row(name, str(len(cells)), *summaries, str(cells[wrong[0].argmax()]))
 
 
-def show_methods(grid, methods, run, draws):
-    show_errors(run, draws, grid, [Confidence(method) for method in methods], [f"`{method}`" for method in methods])
+def show_methods(grid, methods, run, draws, kinds=()):
+    show_errors(run, draws, grid, list(map(Confidence, methods)), [f"`{method}`" for method in methods], kinds)
+
+
+def least_width(draws, _, cell):
+    """Against the ideal: just far enough on each side that a ruin which 5% of samples miss is still covered."""
+    rng, found = np.random.default_rng(zlib.crc32(repr(cell).encode())), []
+    for size in batches(draws, sum(cell.sizes)):
+        sides = draw(cell, size, rng)
+        own, baseline = map(auc, sides)
+        found.append([own - baseline, (own + baseline) * (1 - 0.05 ** (1 / spread_of(sides[0], own).moments.size))])
+    estimates, widths = np.hstack(found)
+    return widths.mean() / (2 * critical_value(0.95) * estimates.std())
+
+
+def show_least_widths(run, draws):
+    for name, grid in (("first", first_grid()), ("second", second_grid())):
+        widths = run(least_width, draws, [cell for cells in grid.values() for cell in cells if cell.rival])
+        print(f"On the {name} grid's pairs, unseen ruins alone need a median width of {np.median(widths):.2f}.")
 
 
 def show_levels(run, draws):
@@ -100,8 +132,11 @@ def show_widths_and_band(run, draws):
 
 
 PARTS = {
-    "first": partial(show_methods, first_grid(), METHODS),
-    "second": partial(show_methods, second_grid() | unpaired_grid() | third_grid(), METHODS),
+    "first": partial(show_methods, first_grid(), METHODS, kinds=KINDS),
+    "second": partial(show_methods, second_grid() | unpaired_grid(), METHODS, kinds=KINDS),
+    "third": partial(show_methods, third_grid(), METHODS),
+    "fourth": partial(show_methods, fourth_grid(), METHODS),
+    "least": show_least_widths,
     "means": partial(
         show_methods,
         {

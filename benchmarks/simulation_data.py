@@ -41,7 +41,7 @@ SHAPES = {
 
 
 class Clusters(NamedTuple):
-    layout: str  # "one class" or "both classes" in each; or "uneven", with both classes and log-normal sizes
+    layout: str  # "one class" or "both classes" in each; or "uneven" or "very uneven", of log-normal sizes
     rows: int
     correlation: float
 
@@ -151,8 +151,8 @@ def _ranked(scores, weights, clusters, keep_order):
 
 def _cluster_codes(cell, count, draws, rng):
     (m, n), (layout, rows, _) = cell.sizes, cell.clusters
-    if layout == "uneven":
-        chances = rng.lognormal(size=count)
+    if "uneven" in layout:
+        chances = rng.lognormal(0, 1.5 if "very" in layout else 1, count)
         return [rng.choice(count, (draws, size), p=chances / chances.sum()) for size in (m, n)]
     codes = np.arange(m + n) % count if layout == "both classes" else np.minimum(np.arange(m + n) // rows, count - 1)
     return [np.tile(part, (draws, 1)) for part in (codes[:m], codes[m:])]

@@ -97,8 +97,18 @@ def third_grid():
     clusters = [Clusters("both classes", 3, 0.1), Clusters("both classes", 8, 0.6), Clusters("uneven", 4, 0.4)]
     others = {"ruins": ruins, "clusters": clusters}
     return {
-        "Third grid: whole clusters ruined": cells(["exponential"], [0.9, 0.999], sizes, **others),
-        "Third grid: the same, in pairs": pairs(GAUSSIAN, [(0.96, 0.96)], [0.999], sizes, **others),
+        "Whole clusters ruined": cells(["exponential"], [0.9, 0.999], sizes, **others),
+        "The same, in pairs": pairs(GAUSSIAN, [(0.96, 0.96)], [0.999], sizes, **others),
+    }
+
+
+def fourth_grid():
+    """The third grid showed that the skew of a few heavy clusters must not shorten a bound. These cells test that."""
+    sizes, ruins = [(30, 60), (70, 140), (250, 250)], [None, *every(Ruin, ["clusters"], [0.03, 0.08, 0.2])]
+    others = {"ruins": ruins, "clusters": every(Clusters, ["uneven", "very uneven"], [3, 7], [0.25])}
+    return {
+        "Uneven clusters": cells(["uniform"], [0.75, 0.99], sizes, **others),
+        "The same, in pairs": pairs(GAUSSIAN, [(0.9, 0.88)], [0.85], sizes, **others),
     }
 
 
