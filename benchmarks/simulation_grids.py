@@ -103,12 +103,13 @@ def third_grid():
 
 
 def fourth_grid():
-    """The third grid showed that the skew of a few heavy clusters must not shorten a bound. These cells test that."""
+    """The third grid showed that the skew of a few heavy units must not shorten a bound. These cells test that."""
     sizes, ruins = [(30, 60), (70, 140), (250, 250)], [None, *every(Ruin, ["clusters"], [0.03, 0.08, 0.2])]
     others = {"ruins": ruins, "clusters": every(Clusters, ["uneven", "very uneven"], [3, 7], [0.25])}
     return {
         "Uneven clusters": cells(["uniform"], [0.75, 0.99], sizes, **others),
         "The same, in pairs": pairs(GAUSSIAN, [(0.9, 0.88)], [0.85], sizes, **others),
+        "Uneven weights": cells(["uniform"], [0.75, 0.99], sizes, every(Ruin, ["positives"], [0.03, 0.12]), [1.2, 2.0]),
     }
 
 
