@@ -5,6 +5,7 @@ import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from roccli import __version__, threads
@@ -24,6 +25,10 @@ LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,
     # A worker that pauses with nothing left to spill never resumes. One that outgrows its limit is restarted instead.
     "distributed.worker.memory.pause": False,
+    # Dask's 60% counts only results. In a small worker, the libraries and the task in hand take most of the memory.
+    "distributed.worker.memory.target": 0.15,
+    # Each thread would otherwise keep a heap of its own, at the greatest size that it ever had.
+    "distributed.nanny.pre-spawn-environ.MALLOC_ARENA_MAX": 1,
     # As Dask sets it up, glibc hands every chunk's memory back to the system, and faults it in again for the next.
     # Larger arrays must still go back, or spilling them would free nothing.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 32 << 20,
@@ -44,7 +49,8 @@ def connect(address: str, workers: int | None = None, worker_memory: str | None 
         import distributed
     except ImportError:
         raise RoccliError("--scheduler needs the extra `dask`", INSTALL) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     is_local, workers = address == "local", workers or threads.thread_count()
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(SETTINGS | LOCAL_SETTINGS if is_local else SETTINGS))
@@ -53,7 +59,7 @@ def connect(address: str, workers: int | None = None, worker_memory: str | None 
             client = stack.enter_context(distributed.Client(target, timeout=SECONDS_TO_CONNECT, set_as_default=False))
             if is_local:
                 client.wait_for_workers(workers, timeout=SECONDS_FOR_A_WORKER)
-                client.run(_prepare_local_worker, max(1, threads.thread_count() // workers))
+                client.register_worker_callbacks(partial(_prepare_local_worker, threads.thread_count() // workers))
             else:
                 _require_roccli(client)
         except RoccliError:
@@ -93,7 +99,7 @@ def _local_cluster(workers: int, memory: str | None) -> Iterator[Any]:
 def _prepare_local_worker(cores: int) -> None:
     # Ctrl-C reaches local workers too. The client shuts them down, without their tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threads.MOST_THREADS = cores
+    threads.MOST_THREADS = max(1, cores)
 
 
 def _require_roccli(client: Any) -> None:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roccli import arrow
 from roccli.distributed.pieces import STANDS_FOR, Columns
 from roccli.engine.ranking import orient
 from roccli.reading.block import take
@@ -43,9 +42,9 @@ class Layout(NamedTuple):
         names = [columns[column.role] for column in self.group_columns]
         if not len(names[0]):
             return np.empty(0, int)
-        hashes = np.zeros(len(names[0]), np.uint64)
-        for values, is_integer in zip(names, self.are_integers, strict=True):
-            hashes = _mixed(hashes ^ (_words(values) if is_integer else _hashed_texts(values)))
+        # Where some piece read a column as text, integers are hashed as their digits.
+        typed = zip(names, self.are_integers, strict=True)
+        hashes = keys.hashes_of([values if is_integer else values.cast("large_string") for values, is_integer in typed])
         found = ((hashes >> 32) * self.shared >> 32).view(np.int64) + len(self.borders)
         if self.borders:
             (known, codes), _, members = keys.cross([[[a], [b]] for a, b in zip(self.large, names, strict=True)])
@@ -86,26 +85,3 @@ def _borders(sampled: np.ndarray, stands_for: np.ndarray, rows: int) -> np.ndarr
     order, total = np.argsort(sampled), stands_for.sum()
     ranges = max(1, math.ceil(total / rows))
     return sampled[order][stands_for[order].cumsum().searchsorted(total * np.arange(1, ranges) / ranges)]
-
-
-def _words(values: Any) -> np.ndarray:
-    return arrow.numbers(values, str(values.type)).astype(np.uint64)
-
-
-def _hashed_texts(values: Any) -> np.ndarray:
-    """Eight bytes at a time. An integer is hashed as its digits, which is how another piece may have read it."""
-    texts = values.cast("large_string")
-    ends = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
-    padded = np.append(np.frombuffer(texts.buffers()[2], np.uint8), np.zeros(8, np.uint8))
-    words = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
-    hashes, rows, starts = np.zeros(len(texts), np.uint64), np.arange(len(texts)), ends[:-1]
-    while len(rows):
-        left = ends[rows + 1] - starts
-        hashes[rows] = _mixed(hashes[rows] ^ words[starts] << (64 - 8 * np.minimum(left, 8)).astype(np.uint64))
-        rows, starts = rows[left > 8], starts[left > 8] + 8
-    return hashes
-
-
-def _mixed(words: np.ndarray) -> np.ndarray:
-    """Multiplying by 2**64 over the golden ratio carries low bits upwards, and the shift brings high ones down."""
-    return (words ^ words >> 32) * 0x9E3779B97F4A7C15

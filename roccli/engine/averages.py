@@ -120,8 +120,8 @@ def _mean_and_spread(
     errors, size = shares * (values - centre), 1 / np.square(shares).sum(keepdims=True)
     squares = np.square(errors).sum()
     # Unlike placements, the groups' values may well be Gaussian, so their variance has only Student's degrees.
-    degrees = 1 / np.square(size) / np.square(np.square(shares)).sum() - 1
-    moments = Moments.of(squares * bessel(size), squares, (errors**3).sum(keepdims=True), degrees, size)
+    evenness, cubes = 1 / size**3 / np.square(np.square(shares)).sum(), (errors**3).sum(keepdims=True)
+    moments = Moments.of(squares * bessel(size), squares, cubes, size * evenness - 1, size, evenness)
     m = n = count * np.nan
     if confidence.method == "newcombe" and len(kept) > 1:
         m, n = (sizes[kept].sum(keepdims=True) for sizes in effective_sizes(ranked))

@@ -25,7 +25,7 @@ def spread_of_classes(
         return sum_by_group(copies * np.square(values / copies) * (values / copies) ** (power - 2), units.groups, count)
 
     errors, unbiased_errors, expected_squares, weights = np.zeros((4, len(copies)))
-    squares, lacks_variance = np.zeros(count), ~(shares > 0).any(axis=0)
+    squares, evenness, lacks_variance = np.zeros(count), np.ones(count), ~(shares > 0).any(axis=0)
     for index, sample in enumerate(samples):
         k, own = index // 2, row_shares(sample, count)
         deviations = np.nan_to_num(placements(classes[k])[index % 2] - of_rows(aucs[k], sample), copy=False)
@@ -37,7 +37,9 @@ def spread_of_classes(
         errors += error
         unbiased_errors += error * np.where(has_variance, np.sqrt(bessel(size)), 1)[units.groups]
         # For Satterthwaite's degrees of freedom, a side's squared errors are shared out as its squared weights are.
-        scale = own_squares * size * np.sqrt(bessel(1 / np.square(size) / total(share, 4)))
+        own_evenness = 1 / size**3 / total(share, 4)
+        evenness = np.fmin(evenness, own_evenness)
+        scale = own_squares * size * np.sqrt(bessel(size * own_evenness))
         expected_squares += np.square(share) / copies * np.where(has_variance, scale, 0)[units.groups]
         weights += share / copies * shares[k][units.groups]
 
@@ -50,7 +52,7 @@ def spread_of_classes(
         guards.append(Guard(below, above, np.where(counts, 1 / weight, np.inf)))
     variance, size = total(unbiased_errors, 2), np.min([guard.size for guard in guards], axis=0)
     degrees = 2 * np.square(squares) / total(expected_squares, 2)
-    moments = Moments.of(variance, total(errors, 2), total(errors, 3), degrees, size)
+    moments = Moments.of(variance, total(errors, 2), total(errors, 3), degrees, size, evenness)
     return Spread(np.where(lacks_variance, np.nan, variance), size, size, size, moments), guards
 
 

@@ -21,20 +21,30 @@ class Moments(NamedTuple):
     skewness: Any
     degrees: Any  # of freedom, of the variance
     size: Any  # the effective number of units in the smaller class
+    evenness: Any  # of the units' weights: 1 where they are equal, and near 0 where a few outweigh the rest
 
     @classmethod
-    def of(cls, variance: Any, squares: Any, cubes: Any, degrees: Any, size: Any) -> "Moments":
+    def of(cls, variance: Any, squares: Any, cubes: Any, degrees: Any, size: Any, evenness: Any) -> "Moments":
         """From the summed `squares` and `cubes` of the units' errors."""
         # The true ratio lies within 1. Rounding can put it anywhere when the errors cancel.
         skewness = np.where(squares > 0, np.clip(cubes / squares**1.5, -1, 1), 0.0)
-        return cls(np.maximum(variance, 0), skewness, np.fmax(degrees, LEAST_DEGREES), size)
+        return cls(np.maximum(variance, 0), skewness, np.fmax(degrees, LEAST_DEGREES), size, evenness)
 
     def minus(self, other: "Moments") -> "Moments":
         """For the difference between two independent estimates."""
         variance = self.variance + other.variance
         cubes = self.skewness * self.variance**1.5 - other.skewness * other.variance**1.5
         degrees = np.square(variance) / sum(np.square(each.variance) / each.degrees for each in (self, other))
-        return Moments.of(variance, variance, cubes, degrees, np.minimum(self.size, other.size))
+        size, evenness = np.minimum(self.size, other.size), np.minimum(self.evenness, other.evenness)
+        return Moments.of(variance, variance, cubes, degrees, size, evenness)
+
+    def bends(self) -> np.ndarray:
+        """Below and above. A bound moves out towards a long tail more readily than it moves in from a short one.
+
+        Among uneven units, a long tail may be only one heavy unit, which says nothing of the other side.
+        """
+        towards = np.array([-self.skewness, self.skewness])
+        return towards * np.where(towards > 0, 1 / 2, self.evenness / 3)
 
 
 class Guard(NamedTuple):
@@ -58,7 +68,7 @@ def guard_reaches(guards: Sequence[Guard], z: float) -> np.ndarray:
 def reaches(moments: Moments, guards: Sequence[Guard], z: float) -> np.ndarray:
     """How far the interval reaches below and above the estimate: without limit where a class is one unit."""
     t = np.sqrt(moments.degrees * np.expm1(z * z / (moments.degrees - 0.5)))
-    bend = t * _bend(np.array([-moments.skewness, moments.skewness]))
+    bend = t * moments.bends()
     reach = np.maximum(t * np.sqrt(moments.variance) * (1 + bend + bend * bend / 3), guard_reaches(guards, z))
     return np.where(moments.size <= ONE_UNIT, np.inf, reach)
 
@@ -67,7 +77,7 @@ def z_at(offset: np.ndarray, moments: Moments, guards: Sequence[Guard]) -> np.nd
     """The z at which a bound meets a null that the estimate exceeds by `offset`. It inverts `reaches`."""
     is_above, distance = offset > 0, np.abs(offset)
     errors = distance / np.sqrt(moments.variance)
-    root = np.cbrt(1 + 3 * errors * _bend(np.where(is_above, -moments.skewness, moments.skewness)))
+    root = np.cbrt(1 + 3 * errors * np.where(is_above, *moments.bends()))
     t = np.where(np.isinf(errors), np.inf, 3 * errors / (root * root + root + 1))
     z = np.sqrt((moments.degrees - 0.5) * np.log1p(t * t / moments.degrees))
     for below, above, size in guards:
@@ -84,8 +94,3 @@ def size_for(room: float, reach: float, z: float) -> int:
 def _unseen_cases(z: float) -> float:
     """How many hard cases a sample can be expected to hold and yet hold none: 3.2 at 95%."""
     return z * z / 2 + 2 * z / 3
-
-
-def _bend(skewness: np.ndarray) -> np.ndarray:
-    """A bound moves out towards a long tail more readily than it moves in from a short one."""
-    return skewness / np.where(skewness > 0, 2, 3)

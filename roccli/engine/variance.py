@@ -43,7 +43,11 @@ class Sums(NamedTuple):
     @property
     def degrees(self) -> np.ndarray:
         """Of the variance. Placements are bounded, so it is about twice as steady as that of Gaussian values."""
-        return 2 * (np.square(self.squared_shares) / self.fourth_shares - 1)
+        return 2 * (self.size * self.evenness - 1)
+
+    @property
+    def evenness(self) -> np.ndarray:
+        return self.squared_shares**3 / self.fourth_shares
 
 
 def once_per_score(work: Callable[[Ranked], Outcome]) -> Callable[[Ranked], Outcome]:
@@ -111,6 +115,7 @@ def combine(classes: Sequence[Sums], products: Any = 0.0, cubes: Any = None, uni
         cubes=cubes,
         degrees=np.square(squares) / sum(np.square(each.squared_errors) / each.degrees for each in classes),
         size=np.minimum(first.size, second.size),
+        evenness=np.minimum(first.evenness, second.evenness),
     )
     sizes = (np.where(each.units > 0, each.size, 0.0) for each in classes)
     return Spread(variance, next(sizes), next(sizes), units, moments)

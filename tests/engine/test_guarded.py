@@ -72,7 +72,7 @@ def by_formula(labels, scores, baseline=None, weights=None, clusters=None, count
     t = math.sqrt(degrees * math.expm1(z * z / (degrees - 0.5)))
 
     def reach(w, room):
-        w /= 2 if w > 0 else 3
+        w *= 1 / 2 if w > 0 else min(m4 / m, n4 / n) / 3
         guard = room * (1 - math.exp(-(z * z / 2 + 2 * z / 3) * (1 / min(m, n) + a @ b)))
         return max(t * math.sqrt(variance) * (1 + w + w * w / 3), guard)
 
@@ -183,6 +183,17 @@ def test_the_guard_allows_for_an_unseen_cluster_that_ruins_both_classes():
     labels = np.arange(80) % 2
     apart, together = (interval(ranked(labels, labels, clusters=np.arange(80) // rows))["ci_low"] for rows in (1, 2))
     assert together == approx(apart**2)
+
+
+@pytest.mark.parametrize("design", ["weights", "clusters"])
+def test_one_heavy_unit_that_is_ruined_does_not_prove_the_rest_bad(design):
+    light, heavy = 40, 25
+    labels = np.tile([1, 0], light + (heavy if design == "clusters" else 1))
+    units = np.minimum(np.arange(len(labels)) // 2, light)
+    scores = np.where(units < light, labels, 3 - 5 * labels)
+    options = {"clusters": units} if design == "clusters" else {"weights": np.where(units < light, 1.0, heavy)}
+    found = numbers(interval(ranked(labels, scores, **options)))
+    assert found["ci_high"] > 0.9  # 40 of the 41 units are ranked perfectly
 
 
 def test_an_unpaired_difference_is_guarded_on_both_sides():

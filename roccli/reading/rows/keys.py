@@ -10,6 +10,7 @@ from roccli import arrow
 from roccli.threads import each, spans, thread_count
 
 LONGEST_TEXT = 1 << 31
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying loses nothing
 _SPACES = " \t\r\n\u00a0\u3000"
 
 
@@ -52,6 +53,33 @@ def is_empty(cells: pa.Array) -> np.ndarray:
         return np.zeros(len(cells), bool)
     ends = arrow.offsets(cells)
     return ends[1:] == ends[:-1]
+
+
+def hashes_of(columns: Sequence[pa.Array]) -> np.ndarray:
+    """A uint64 for each row, whose high bits are the best mixed. An integer and its digits hash differently."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        if pa.types.is_integer(column.type):
+            hashes = _mixed(hashes ^ arrow.numbers(column, str(column.type)).astype(np.uint64))
+            continue
+        ends, data = arrow.offsets(column), np.append(arrow.text_bytes(column), np.zeros(8, np.uint8))
+        words = np.ndarray(len(data) - 7, "<u8", data, strides=1)
+        starts, left = (ends[:-1] - ends[0]).astype(np.intp), np.diff(ends).astype(np.intp)
+        rows: np.ndarray | slice = slice(None)
+        while len(left):
+            # Eight bytes at a time, with those past a cell's end shifted out.
+            hashes[rows] = _mixed(hashes[rows] ^ words[starts] << (8 * np.maximum(8 - left, 0)).astype(np.uint64))
+            starts, left = starts + 8, left - 8
+            if not (is_longer := left > 0).all():
+                rows, starts, left = np.arange(len(hashes))[rows][is_longer], starts[is_longer], left[is_longer]
+    return hashes
+
+
+def _mixed(words: np.ndarray) -> np.ndarray:
+    words *= _MIXER
+    words ^= words >> np.uint64(29)
+    words *= _MIXER
+    return words
 
 
 def factorize(columns: Sequence[Sequence[pa.Array]]) -> tuple[list[np.ndarray], pa.Array]:

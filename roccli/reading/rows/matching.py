@@ -16,7 +16,6 @@ from roccli.threads import each, spans
 
 Ids = Sequence[pa.Array]  # the columns of a key
 CACHED_ROWS = 1 << 16
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying loses nothing
 
 
 class RepeatedId(Exception):
@@ -57,38 +56,14 @@ def _unique_hashes(ids: Ids, row_bits: int) -> tuple[np.ndarray, np.ndarray]:
     """In order, the hashes that only one row has, and those rows. Each is sorted with its row as one integer."""
     packed = np.empty(len(ids[0]), np.int64)
     for rows in spans(len(packed), CACHED_ROWS):
-        hashes = np.zeros(rows.stop - rows.start, np.uint64)
-        for column in ids:
-            _mix_in(hashes, column[rows])
-        packed[rows] = (hashes >> np.uint64(row_bits + 1) << np.uint64(row_bits)).view(np.int64) | np.arange(
-            rows.start, rows.stop
-        )
+        hashes = keys.hashes_of([column[rows] for column in ids]) >> np.uint64(row_bits + 1)
+        packed[rows] = hashes.view(np.int64) << row_bits | np.arange(rows.start, rows.stop)
     packed.sort()
     hashes = packed >> row_bits
     packed &= (1 << row_bits) - 1
     repeats = np.flatnonzero(hashes[1:] == hashes[:-1])
     shared = np.append(repeats, repeats + 1)
     return (np.delete(hashes, shared), np.delete(packed, shared)) if len(shared) else (hashes, packed)
-
-
-def _mix_in(hashes: np.ndarray, column: pa.Array) -> None:
-    def mixed(state: np.ndarray, words: np.ndarray) -> np.ndarray:
-        state = (state ^ words) * _MIXER
-        return (state ^ (state >> np.uint64(29))) * _MIXER
-
-    if pa.types.is_integer(column.type):
-        hashes[:] = mixed(hashes, arrow.numbers(column, str(column.type)).astype(np.uint64))
-        return
-    ends, data = arrow.offsets(column), np.append(arrow.text_bytes(column), np.zeros(8, np.uint8))
-    words = np.ndarray(len(data) - 7, "<u8", data, strides=1)
-    starts, left = (ends[:-1] - ends[0]).astype(np.intp), np.diff(ends).astype(np.intp)
-    rows: np.ndarray | slice = slice(None)
-    while len(left):
-        # Eight bytes at a time, with those past a cell's end shifted out.
-        hashes[rows] = mixed(hashes[rows], words[starts] << (8 * np.maximum(8 - left, 0)).astype(np.uint64))
-        starts, left = starts + 8, left - 8
-        if not (is_longer := left > 0).all():
-            rows, starts, left = np.arange(len(hashes))[rows][is_longer], starts[is_longer], left[is_longer]
 
 
 def _forget_collisions(found: np.ndarray, span: slice, own: Ids, other: Ids) -> None:

@@ -15,7 +15,7 @@ JOINED = ("in.csv", "--truth", "y.csv", "--id", "id")
 def test_partners_are_those_of_a_dictionary(seed, collide, monkeypatch):
     monkeypatch.setattr(matching, "CACHED_ROWS", 16)
     if collide:
-        monkeypatch.setattr(matching, "_MIXER", np.uint64(1 << 57))
+        monkeypatch.setattr(keys, "_MIXER", np.uint64(1 << 57))
     rng = np.random.default_rng(seed)
     spell = [int, str, lambda k: "é" * (k % 13) + str(k), lambda k: f"{k:020d}"][seed % 4]
     own = [(spell(int(k) // 3), int(k) % 3) for k in rng.permutation(300)[:200]]
