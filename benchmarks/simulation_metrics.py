@@ -21,7 +21,8 @@ from roccli.listener import Listener
 
 NAMES = (
     *("ap", "ks", "eer", "tpr@fpr:0.01", "tpr@fpr:0.1", "fpr@tpr:0.9", "precision@top:10%", "tpr@at:0.5", "f1@at:0.3"),
-    *("f1@f1", "mcc@mcc", "tpr@youden", "net_benefit@at:0.2", "brier", "log_loss", "calibration_ratio"),
+    *("f1@f1", "mcc@mcc", "tpr@youden", "fpr@youden", "precision@youden", "threshold@youden", "precision@f1"),
+    *("net_benefit@at:0.2", "brier", "log_loss", "calibration_ratio"),
 )
 METRICS = {"pauc": Range("fpr", 0, 0.1).measure} | {name: metric_named(name) for name in NAMES}
 # These fit a regression to every resample, so they get fewer draws, and skip the last and largest cell.

@@ -12,10 +12,12 @@ from roccli.engine import draws, unseen
 from roccli.engine.cases import Cases
 from roccli.engine.intervals import Confidence, Interval
 from roccli.engine.measures import AUC, METRICS, Metric, measure, measure_unchecked
-from roccli.engine.metrics import is_best_of_many, uses_size
+from roccli.engine.metrics import AtPoint, is_best_of_many, uses_size
 from roccli.engine.probabilities import Loss, Recalibration
 from roccli.engine.ranking import Ranked, orient
+from roccli.engine.rates import DENOMINATORS
 from roccli.engine.resampled import Resampled
+from roccli.engine.rules import METHODS
 from roccli.engine.same_model import same_model
 from roccli.listener import Listener
 from roccli.threads import ahead, spans
@@ -66,7 +68,7 @@ def intervals(
         if metrics[name] is not AUC:
             bounds[:2] = np.minimum(bounds[0], estimate), np.maximum(bounds[1], estimate)
         if baseline is None:
-            bounds[0] = _unflattered(metrics[name], estimate, bounds)
+            bounds[:2] = _corrected(metrics[name], estimate, bounds)
         bounds[:, same] = 0
         bounds[:2, same] = np.minimum(estimate[same], 0), np.maximum(estimate[same], 0)
         bounds[:, np.isnan(estimate)] = np.nan
@@ -181,16 +183,23 @@ def _bounds(values: np.ndarray, level: float) -> np.ndarray:
     return bounds
 
 
-def _unflattered(metric: Metric, estimate: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The low bound, allowing for the metrics that are too high in a sample, and higher again in its resamples."""
+@np.errstate(invalid="ignore")
+def _corrected(metric: Metric, estimate: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds of the metrics for which percentiles fall short. The constants come from simulation."""
     low, high, _, mean = bounds
     if is_best_of_many(metric):
-        # These constants come from simulation. The worst case is a useless score, whose thresholds are all as good.
-        return np.maximum(low - (high - low) / 3 - 3 * np.maximum(mean - estimate, 0), 0)
+        # It is too high in a sample, and higher again in resamples. The worst case is a useless score.
+        return np.maximum(low - (high - low) / 3 - 3 * np.maximum(mean - estimate, 0), 0), high
+    if isinstance(metric, AtPoint) and metric.rule.method in METHODS:
+        # Resamples keep choosing the sample's best threshold, though the true one may lie where it has no positive.
+        reach, is_rate = np.maximum(estimate - low, high - estimate) * 4 / 3, metric.field in DENOMINATORS
+        lowest, highest = -np.inf if metric.field == "threshold" else 0, 1 if is_rate else np.inf
+        wider = np.clip([estimate - reach, estimate + reach], lowest, highest)
+        return np.fmin(low, wider[0]), np.fmax(high, wider[1])
     if metric is METRICS["ap"]:
         # Each positive counts towards its own precision, which matters only where few rows above it are positive.
-        return np.maximum(np.minimum(low, 2 * estimate - high), 0)
-    return low
+        return np.maximum(np.minimum(low, 2 * estimate - high), 0), high
+    return low, high
 
 
 def _equal_in_size(own: Cases, baseline: Cases) -> np.ndarray:

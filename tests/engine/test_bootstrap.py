@@ -120,3 +120,13 @@ def test_a_metric_that_flatters_seldom_proves_a_useless_score_useful():
     assert (lows >= 0).all() and (
         (lows > [[0], [0], [0.15]]).mean(axis=1) <= 0.08
     ).all()  # 5%, and the error of 200 draws
+
+
+def test_a_rate_at_the_best_point_allows_for_the_choice_of_that_point():
+    rng = np.random.default_rng(0)
+    labels = rng.binomial(1, 0.15, 30_000)
+    cases = cases_of(labels, rng.standard_normal(30_000) + labels / 2, groups=np.arange(300).repeat(100))
+    tpr, fpr = stats.norm.cdf([0.25, -0.25])  # Youden's point lies half way between the means
+    low, high, _ = intervals(cases, ["precision@youden"], resamples=199)[0]
+    truth = 0.15 * tpr / (0.15 * tpr + 0.85 * fpr)
+    assert (low > truth).mean() <= 0.05 and (high < truth).mean() <= 0.05 and low.min() >= 0 and high.max() <= 1
