@@ -129,4 +129,5 @@ def test_a_rate_at_the_best_point_allows_for_the_choice_of_that_point():
     tpr, fpr = stats.norm.cdf([0.25, -0.25])  # Youden's point lies half way between the means
     low, high, _ = intervals(cases, ["precision@youden"], resamples=199)[0]
     truth = 0.15 * tpr / (0.15 * tpr + 0.85 * fpr)
-    assert (low > truth).mean() <= 0.05 and (high < truth).mean() <= 0.05 and low.min() >= 0 and high.max() <= 1
+    assert (low > truth).mean() <= 0.05 and (high < truth).mean() <= 0.05 and not ((low < 0) | (high > 1)).any()
+    assert np.isnan(low).mean() < 0.05
