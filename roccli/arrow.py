@@ -1,24 +1,52 @@
-"""Between numpy and Arrow through their buffers. `pa.array()` and `to_numpy()` would import pandas."""
+"""The few uses of Arrow that most runs need, without its slow imports.
+
+`pa.array()` and `to_numpy()` import pandas. An array's own `cast`, `take` and `dictionary_encode` import
+pyarrow.compute, which would add a fifth to a small run.
+"""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 
-def from_numbers(values: np.ndarray) -> pa.Array:
-    if values.dtype == bool:
-        return pa.Array.from_buffers(
-            pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))]
-        )
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+def from_numbers(values: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+    buffer = _packed(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_packed(valid), buffer])
+
+
+def from_spans(data: Any, offsets: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+    """The bytes between each int32 offset and the next."""
+    buffers = [_packed(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
 def from_texts(texts: Sequence[str]) -> pa.Array:
-    encoded = [text.encode(errors="backslashreplace") for text in texts]
-    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.Array.from_buffers(pa.string(), len(texts), [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))])
+    cells = [text.encode(errors="backslashreplace") for text in texts]
+    return from_spans(b"".join(cells), np.cumsum([0, *map(len, cells)], dtype=np.int32)).view(pa.string())
+
+
+def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    batch = pa.record_batch([array], ["cells"])
+    reader = pa.RecordBatchReader.from_batches(batch.schema, [batch])
+    return reader.cast(pa.schema([("cells", kind)])).read_next_batch()[0]
+
+
+def take(array: pa.Array, rows: np.ndarray) -> pa.Array:
+    return cast(pa.DictionaryArray.from_arrays(from_numbers(rows), array, safe=False), array.type)
+
+
+def encoded(array: pa.Array) -> pa.DictionaryArray:
+    if pa.types.is_integer(array.type):
+        return array.dictionary_encode()
+    return cast(array, pa.dictionary(pa.int32(), array.type))
+
+
+def coded(array: pa.Array) -> tuple[np.ndarray, list[Any]]:
+    """Each row's code, and the distinct values."""
+    found = encoded(array)
+    return numbers(found.indices, np.int32), found.dictionary.to_pylist()
 
 
 def in_one_piece(column: pa.ChunkedArray) -> pa.Array:
@@ -43,22 +71,25 @@ def booleans(array: pa.Array) -> np.ndarray:
 
 
 def as_objects(array: pa.Array) -> np.ndarray:
-    return np.array(array.cast(pa.string()).to_pylist(), dtype=object)
+    return np.array(cast(array, pa.string()).to_pylist(), dtype=object)
 
 
 def offsets(texts: pa.Array) -> np.ndarray:
     """Where each cell starts in the array's bytes, and lastly where they end."""
     if not len(texts):
         return np.zeros(1, np.int32)
-    return np.frombuffer(
-        texts.buffers()[1], np.int64 if texts.type == pa.large_string() else np.int32, texts.offset + len(texts) + 1
-    )[texts.offset :]
+    dtype = np.int64 if texts.type == pa.large_string() else np.int32
+    return np.frombuffer(texts.buffers()[1], dtype, texts.offset + len(texts) + 1)[texts.offset :]
 
 
 def text_bytes(texts: pa.Array) -> np.ndarray:
     """Every cell's bytes, end to end."""
     start, stop = offsets(texts)[[0, -1]]
     return np.frombuffer(texts.buffers()[2] if stop else b"", np.uint8)[start:stop]
+
+
+def _packed(bits: np.ndarray | None) -> pa.Buffer | None:
+    return None if bits is None else pa.py_buffer(np.packbits(bits, bitorder="little"))
 
 
 def _bits(array: pa.Array, buffer: int) -> np.ndarray:
@@ -73,8 +104,6 @@ def as_written(values: np.ndarray, precision: type[np.floating]) -> np.ndarray:
     if precision is np.float64:
         return values
     narrow = np.asarray(values, precision)
-    return (
-        floats(from_numbers(narrow).cast(pa.string()).cast(pa.float64()))
-        if narrow.itemsize == 4
-        else narrow.astype(str).astype(float)
-    )
+    if narrow.itemsize == 4:
+        return floats(cast(cast(from_numbers(narrow), pa.string()), pa.float64()))
+    return narrow.astype(str).astype(float)

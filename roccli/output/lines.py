@@ -45,7 +45,7 @@ def lines(table: Table, template: Callable[[Columns], Template], spelling: Spell
         chosen = np.empty((len(items), length_of(batch)), np.int32)
         for item, choice in zip(items, chosen, strict=True):
             choice[:] = add(arrow.from_texts([item])) if isinstance(item, str) else _choose(item, spelling, add)
-        dealt = pa.concat_arrays(pieces).take(arrow.from_numbers(chosen.T.ravel()))
+        dealt = arrow.take(pa.concat_arrays(pieces), chosen.T.ravel())
         text = arrow.text_bytes(dealt)
         text[arrow.offsets(dealt)[len(items) :: len(items)] - 1] = ord(spelling.ending)
         return text.data
@@ -81,4 +81,4 @@ def _spell_numbers(values: np.ndarray) -> pa.Array:
     text = orjson.dumps(np.append(values, values[:1]), option=orjson.OPT_SERIALIZE_NUMPY)
     starts = np.ones(len(values) + 1, np.int32)
     np.add(np.flatnonzero(np.frombuffer(text, np.uint8) == ord(",")), 1, out=starts[1:], casting="unsafe")
-    return pa.Array.from_buffers(pa.string(), len(values), [None, pa.py_buffer(starts), pa.py_buffer(text)])
+    return arrow.from_spans(text, starts).view(pa.string())

@@ -112,11 +112,7 @@ class EmptyInput(RoccliError):
 def take(column: Any, rows: np.ndarray) -> Any:
     if isinstance(column, (np.ndarray, Coded)):
         return column.take(rows)
-    if isinstance(column, RoccliError):
-        return column
-    if isinstance(column, pa.Int32Array):
-        return arrow.from_numbers(arrow.numbers(column, np.int32).take(rows))
-    return column.take(arrow.from_numbers(rows))
+    return column if isinstance(column, RoccliError) else arrow.take(column, rows)
 
 
 def ends_in_sum(columns: Mapping[str, Any]) -> bool:
@@ -146,24 +142,18 @@ def code_numbers(values: np.ndarray) -> Coded | None:
     with np.errstate(invalid="ignore"):
         small = values.astype(np.int8)
     # One is added so that -1 and 0 are neighbours as unsigned bytes.
-    return (
-        code_bytes(small.view(np.uint8) + 1, lambda code: str((code + 127) % 256 - 128))
-        if (small == values).all()
-        else None
-    )
+    codes = small.view(np.uint8) + 1
+    return code_bytes(codes, lambda code: str((code + 127) % 256 - 128)) if (small == values).all() else None
 
 
 def code_texts(cells: pa.Array, place: Callable[[int], Place]) -> Coded:
-    """Code an Arrow array of bytes, or a dictionary of them, with no nulls."""
-    if not pa.types.is_dictionary(cells.type):
-        ends, data = arrow.offsets(cells), arrow.text_bytes(cells)
-        if len(data) == len(cells) and (ends[1:] != ends[:-1]).all():
-            return code_bytes(data, lambda code: bytes([code]).decode(errors="replace"))
-        cells = cells.dictionary_encode()
-    if len(cells):
-        require_few_labels(len(cells.dictionary), place(0))
-    texts = [cell.decode(errors="replace") for cell in cells.dictionary.to_pylist()]
-    return Coded(arrow.numbers(cells.indices, np.int32), dict(enumerate(texts)))
+    """Code strings with no nulls."""
+    ends, data = arrow.offsets(cells), arrow.text_bytes(cells)
+    if len(data) == len(cells) and (ends[1:] != ends[:-1]).all():
+        return code_bytes(data, chr)
+    codes, texts = arrow.coded(cells)
+    require_few_labels(len(texts), place(0))
+    return Coded(codes, dict(enumerate(texts)))
 
 
 def require_few_labels(count: int, place: Place) -> None:

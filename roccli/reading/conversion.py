@@ -51,7 +51,7 @@ class Converter:
                     split[column.position] = Lists(self._blanked(texts))
                 texts = split[column.position].element(column.element, place)
             if column.kind == LABEL:
-                coded = code_texts(texts.view(pa.binary()) if texts.type == pa.string() else texts, place)
+                coded = code_texts(texts, place)
                 blanked = cells.blanked(list(coded.texts.values()), self.missing)
                 return coded._replace(texts=dict(zip(coded.texts, blanked, strict=True))), {}
             if column.kind == TEXT:

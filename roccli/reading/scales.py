@@ -39,9 +39,8 @@ def levels_of(heads: Mapping[str, list[str]], given: list[str]) -> dict[str, lis
 
 def rank_levels(column: pa.Array, levels: list[str], place: Callable[[int], Place]) -> tuple[np.ndarray, Words]:
     rank_of = {cells.label_key(level): float(rank) for rank, level in enumerate(levels)}
-    encoded = column.dictionary_encode()
-    codes, ranks = arrow.numbers(encoded.indices, np.int32), []
-    for code, cell in enumerate(encoded.dictionary.to_pylist()):
+    (codes, distinct), ranks = arrow.coded(column), []
+    for code, cell in enumerate(distinct):
         ranks.append(rank_of.get(cells.label_key(cell), math.nan))
         if math.isnan(ranks[-1]) and not cells.is_missing(cell):
             problem = f"{quoted(cell)} is not one of the levels {listed(levels)}"

@@ -19,7 +19,10 @@ def line_ends(text: bytes) -> np.ndarray:
 
 
 def last_line(text: bytes) -> bytes:
-    end = len(text) - 2
+    """The last that is not empty, and any empty ones below it."""
+    end = len(text)
+    while end and text[end - 1] in (LF, CR):
+        end -= 1
     start = text.rfind(b"\n", 0, end) + 1
     return text[max(start, text.rfind(b"\r", start, end) + 1) :]
 
@@ -43,19 +46,6 @@ class Occurrences:
         for shift in (1, 2, 4, 8, 16, 32):
             parity ^= parity << np.uint64(shift)
         return self.words & (parity ^ (-(self._before[:-1] & 1)).view(np.uint64))
-
-    def offsets_of(self, ordinals: np.ndarray) -> np.ndarray:
-        """Find each one's word, then halve the word until its bit is left."""
-        index = self._before.searchsorted(ordinals, "right") - 1
-        word, remaining, offsets = self.words[index], ordinals - self._before[index], index << 6
-        for half in (32, 16, 8, 4, 2, 1):
-            below = np.bitwise_count(word & np.uint64((1 << half) - 1))
-            is_above = remaining >= below
-            remaining -= below * is_above
-            shift = is_above * half
-            word >>= shift.view(np.uint64)
-            offsets += shift
-        return offsets
 
 
 def bits_of(text: bytes, byte: int) -> np.ndarray:

@@ -38,12 +38,12 @@ class Lists:
     def element(self, index: int, place: Callable[[int], Place]) -> pa.Array:
         """Its text in each row, or an empty one where the whole cell is missing."""
         others = (self.lengths <= index).nonzero()[0]
-        found = self.column.take(arrow.from_numbers(others)).to_pylist()
+        found = arrow.take(self.column, others).to_pylist()
         extra = [_unusual_element(cell, index, place, row) for cell, row in zip(found, others.tolist(), strict=True)]
         positions = self.starts + index
         positions[others] = len(self.items) + np.arange(len(others))
         items = pa.concat_arrays([self.items, arrow.from_texts(extra)]) if extra else self.items
-        return items.take(arrow.from_numbers(positions))
+        return arrow.take(items, positions)
 
 
 def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:

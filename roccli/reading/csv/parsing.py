@@ -11,13 +11,12 @@ import pyarrow as pa
 from roccli import arrow
 from roccli.errors import Place, RoccliError, quoted
 from roccli.reading import cells
-from roccli.reading.block import LABEL, MAYBE_NUMBER, Block, Coded, ColumnsByRole, Words, ends_in_sum, total_row
+from roccli.reading.block import MAYBE_NUMBER, Block, Coded, ColumnsByRole, Words, ends_in_sum, total_row
 from roccli.reading.conversion import Converter
-from roccli.reading.csv import lines
 from roccli.reading.csv.chunks import Chunk
 from roccli.reading.csv.layout import Layout
 from roccli.reading.csv.multiline import LineTest
-from roccli.reading.csv.records import Record, records
+from roccli.reading.csv.records import records, total_in_last_row
 from roccli.reading.csv.splitting import Cells, Splitter
 from roccli.reading.csv.tokenizing import Tokenizer
 from roccli.reading.dialect import Dialect
@@ -34,20 +33,12 @@ class Parser:
         self.convert = Converter(columns, head, dialect, layout.delimiter)
         notations = self.convert.notations
         mark = next((notation.mark for notation in notations.values() if notation.mark), ".")
-        types = dict.fromkeys([*self.cell_of.values(), *[layout.width - 1] * layout.trailing], pa.binary())
-        uses = Counter(self.cell_of.values())
-        for role, cell in self.cell_of.items():
-            notation, column = notations.get(role), columns[role]
-            if uses[cell] > 1 or column.element is not None:
-                continue
-            if notation and notation.is_plain and not any(notation.wrapper) and (notation.mark or mark) == mark:
-                types[cell] = pa.float64()
-            elif column.kind == LABEL and any(len(label) > 1 for label in head(column.position)):
-                types[cell] = pa.dictionary(pa.int32(), pa.binary())
-        line_test = (
-            None if dialect.quotes else LineTest(layout.width, layout.delimiter, self.cell_of, self.convert, head)
-        )
-        self.tokenize = Tokenizer(layout, header, Splitter(layout, types, mark, dialect.missing), line_test)
+        uses = Counter([*self.cell_of.values(), *[layout.width - 1] * layout.trailing])
+        plain = (role for role, n in notations.items() if n.is_plain and not any(n.wrapper) and n.mark in (None, mark))
+        floats = {self.cell_of[role] for role in plain if uses[self.cell_of[role]] == 1}
+        split = Splitter(layout, sorted(floats), sorted(uses.keys() - floats), mark, dialect.missing)
+        test = None if dialect.quotes else LineTest(layout.width, layout.delimiter, self.cell_of, self.convert, head)
+        self.tokenize = Tokenizer(layout, header, split, test)
 
     def __call__(self, origin: Place, chunk: Chunk, carried: bytes) -> Block:
         tokens = self.tokenize(carried + chunk(), origin)
@@ -62,16 +53,17 @@ class Parser:
 
         if self.layout.trailing:
             _require_empty(tokens.cells.texts[self.layout.width - 1], lambda row: origin._replace(line=line_of(row)))
+        total = total_in_last_row(text, self.layout.syntax)
         try:
             columns, words = self._convert(tokens.cells, place)
         except RoccliError as error:
-            if error.place and error.place.line == line_of(rows - 1) and (foot := self._total(text)):
-                raise total_row(foot.total, error.place) from None
+            if total and error.place and error.place.line == line_of(rows - 1):
+                raise total_row(total, error.place) from None
             raise
-        if ends_in_sum(columns) and (foot := self._total(text)):
-            raise total_row(foot.total, origin._replace(line=line_of(rows - 1)))
-        if isinstance(columns.get("label"), Coded):
-            columns["label"] = self._with_total_named(columns["label"], text)
+        if total and ends_in_sum(columns):
+            raise total_row(total, origin._replace(line=line_of(rows - 1)))
+        if total and isinstance(columns.get("label"), Coded):
+            columns["label"] = _with_total_named(columns["label"], total)
         return Block(columns, rows, place, spelling, tokens.lines, tokens.rest, words)
 
     def _convert(self, found: Cells, place: Callable[[str, int], Place]) -> tuple[dict[str, Any], dict[str, Words]]:
@@ -85,22 +77,15 @@ class Parser:
                 if self.columns[role].kind != MAYBE_NUMBER:
                     raise columns[role]
             else:
-                texts = column.view(pa.string()) if column.type == pa.binary() else column
-                columns[role], words[role] = self.convert(role, texts, partial(place, role), split)
+                columns[role], words[role] = self.convert(role, column.view(pa.string()), partial(place, role), split)
         return columns, {role: each for role, each in words.items() if each}
 
-    def _total(self, text: bytes) -> Record | None:
-        """The last row, if it sums up the others."""
-        foot = next(records(lines.last_line(text.rstrip() + b"\n"), self.layout.syntax), None)
-        return foot if foot and foot.total else None
 
-    def _with_total_named(self, labels: Coded, text: bytes) -> Coded:
-        """The sum of the labels, in a row of totals, becomes the word that heads the row."""
-        if len(labels.texts) < 3 or not (foot := self._total(text)):
-            return labels
-        code = int(labels.codes[-1])
-        is_sum = cells.looks_numeric(labels.texts[code]) and code not in labels.codes[:-1]
-        return labels._replace(texts=labels.texts | {code: foot.total}) if is_sum else labels
+def _with_total_named(labels: Coded, total: str) -> Coded:
+    """The sum of the labels, in a row of totals, becomes the word that heads the row."""
+    code = int(labels.codes[-1])
+    is_sum = len(labels.texts) > 2 and cells.looks_numeric(labels.texts[code]) and code not in labels.codes[:-1]
+    return labels._replace(texts=labels.texts | {code: total}) if is_sum else labels
 
 
 def _require_empty(column: pa.Array, place: Callable[[int], Place]) -> None:
@@ -111,7 +96,7 @@ def _require_empty(column: pa.Array, place: Callable[[int], Place]) -> None:
 
 
 def _undecodable_rows(column: pa.Array) -> list[int]:
-    data = arrow.text_bytes(column.dictionary if pa.types.is_dictionary(column.type) else column)
+    data = arrow.text_bytes(column)
     if data.max(initial=0) < 128 or cells.UNDECODABLE not in data.tobytes().decode(errors="replace"):
         return []
     return [row for row, cell in enumerate(column.to_pylist()) if cells.UNDECODABLE in cell.decode(errors="replace")]

@@ -10,6 +10,7 @@ from roccli.errors import Place, RoccliError, plural, quoted
 from roccli.reading.block import total_row
 from roccli.reading.cells import is_total
 from roccli.reading.csv.chunks import LONGEST_ROW
+from roccli.reading.csv.lines import last_line
 from roccli.reading.csv.quoting import Syntax, standardized
 
 
@@ -43,6 +44,11 @@ def records(text: bytes, syntax: Syntax) -> Iterator[Record]:
 
 def filled_records(text: bytes, syntax: Syntax) -> Iterator[Record]:
     return (record for record in records(text, syntax) if any(map(str.strip, record.cells)))
+
+
+def total_in_last_row(text: bytes, syntax: Syntax) -> str:
+    start = last_line(text).lstrip(syntax.delimiter.encode())[:1000]
+    return next((record.total for record in records(start, syntax)), "")
 
 
 def ragged_row(record: Record, width: int, delimiter: str, file: str) -> RoccliError:

@@ -1,30 +1,25 @@
-"""Whole rows of delimited text to the wanted columns, by Arrow."""
+"""Whole rows of delimited text to the wanted columns: by a `Grid` where that serves, and else by Arrow."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv as pa_csv
 
 from roccli import arrow
 from roccli.reading.csv.chunks import LONGEST_ROW
+from roccli.reading.csv.grid import Grid
 from roccli.reading.csv.layout import Layout
-from roccli.reading.csv.narrowing import Narrowing
 from roccli.reading.csv.notation import are_ordinary
 
 # Other spellings of a missing value are found by `parse_numbers`.
 USUAL_MISSING = ["", "NA", "NaN", "nan", "n/a", "N/A", "null", "NULL", "?", "#N/A"]
-# Narrowing pays from about this many columns for each one that is cut out.
-WIDE = 12
-# From this many columns of numbers, it pays to read them as one.
-MANY_NUMBERS = 200
 
 
 class Cells(NamedTuple):
     numbers: dict[int, np.ndarray]
-    texts: dict[int, pa.Array]  # bytes, or dictionaries of them
+    texts: dict[int, pa.Array]  # of bytes
     rows: int
     are_ordinary: bool  # whether the numbers need no second look
     may_lack_numbers: bool  # whether some row may have none
@@ -35,85 +30,59 @@ class Cells(NamedTuple):
 
 
 class Splitter:
-    """`types` has an Arrow type for each wanted cell. A method gives None where the text does not read its way."""
+    """Wanted cells are `floats`, or `others` as bytes. A method gives None where the text does not read its way."""
 
-    def __init__(self, layout: Layout, types: dict[int, Any], decimal_mark: str, missing: Sequence[str]) -> None:
-        self.delimiter, self.width, self.types = layout.delimiter, layout.width, types
-        self.floats = [cell for cell, kind in types.items() if kind == pa.float64()]
-        self._conversion = partial(
-            pa_csv.ConvertOptions, null_values=[*USUAL_MISSING, *missing], decimal_point=decimal_mark
-        )
-        parsing = partial(pa_csv.ParseOptions, delimiter=layout.delimiter, quote_char=layout.quotes and '"')
-        self._every_line, self._filled_lines = parsing(ignore_empty_lines=False), parsing()
+    def __init__(self, layout: Layout, floats: list[int], others: list[int], mark: str, missing: Sequence[str]) -> None:
+        self.layout, self.floats, self.others, self.mark = layout, floats, others, mark
+        self.missing = [text.encode(errors="replace") for text in (*USUAL_MISSING, *missing)]
 
     def every_line(self, text: bytes, has_quotes: bool) -> Cells | None:
         """The quickest way, in which an empty line is a row."""
-        if len(self.floats) >= max(MANY_NUMBERS, self.width - self.width // WIDE):
-            if cells := self._as_one_column(text):
-                return cells
-        elif not has_quotes and self.width >= WIDE * len(self.types):
-            narrowing = Narrowing(text, self.delimiter, self.width, wanted := sorted(self.types))
-            return self._read(narrowing.chosen(), _named(wanted), self._typed) if narrowing.is_regular else None
-        return self._read(text, self._all_names, self._typed)
+        if grid := Grid.of(text, self.layout.delimiter, self.layout.width, has_quotes):
+            with suppress(pa.ArrowInvalid):
+                return self._cut(grid)
+        return self._read(text, self.floats, skips_empty_lines=False)
 
     def filled_lines(self, text: bytes, as_bytes: bool = False) -> Cells | None:
-        conversion = self._converting(dict.fromkeys(self.types, pa.binary())) if as_bytes else self._typed
-        return self._read(text, self._all_names, conversion, self._filled_lines)
+        return self._read(text, [] if as_bytes else self.floats, skips_empty_lines=True)
 
-    def _as_one_column(self, text: bytes) -> Cells | None:
-        others = sorted({0, *set(range(self.width)).difference(self.floats)})
-        narrowing = Narrowing(text, self.delimiter, self.width, others)
-        if not narrowing.is_regular:
-            return None
-        wanted = {cell: self.types[cell] for cell in others if cell in self.types}
-        few = self._read(narrowing.chosen(), _named(others), self._converting(wanted or {0: pa.binary()}))
-        many = self._read(narrowing.one_column(), _named([0]), self._converting({0: pa.float64()}))
-        # A delimiter or a line break inside quotes upsets one of these counts.
-        if not few or not many or few.rows != narrowing.rows or many.rows != few.rows * self.width:
-            return None
-        columns = many.numbers[0].reshape(few.rows, self.width).T[self.floats]
-        numbers = dict(zip(self.floats, np.ascontiguousarray(columns), strict=True)) | few.numbers
-        may_lack_numbers = many.may_lack_numbers and bool(np.isnan(columns[-1]).any())
-        return Cells(
-            numbers, few.texts if wanted else {}, few.rows, few.are_ordinary and many.are_ordinary, may_lack_numbers
-        )
+    def _cut(self, grid: Grid) -> Cells:
+        texts, rows = {cell: grid.texts(cell) for cell in self.others}, len(grid.stops)
+        if not self.floats:
+            return Cells({}, texts, rows, True, True)
+        values, is_missing = grid.numbers(self.floats, self.mark, self.missing)
+        is_ordinary, values[is_missing] = are_ordinary(values), np.nan
+        return Cells(dict(zip(self.floats, values, strict=True)), texts, rows, is_ordinary, is_missing.all(0).any())
 
-    def _read(self, text: bytes | np.ndarray, names: Any, conversion: Any, parsing: Any = None) -> Cells | None:
+    def _read(self, text: bytes, floats: list[int], skips_empty_lines: bool) -> Cells | None:
+        from pyarrow import csv
+
+        layout, names, quote = self.layout, list(map(str, range(self.layout.width))), self.layout.quotes and '"'
+        types = {names[cell]: pa.binary() for cell in self.floats + self.others}
+        types |= {names[cell]: pa.float64() for cell in floats}
         try:
-            table = pa_csv.read_csv(
-                pa.py_buffer(text if len(text) else b"\n"), names, parsing or self._every_line, conversion
+            table = csv.read_csv(
+                pa.py_buffer(text or b"\n"),
+                csv.ReadOptions(use_threads=False, block_size=16 * LONGEST_ROW, column_names=names),
+                csv.ParseOptions(delimiter=layout.delimiter, quote_char=quote, ignore_empty_lines=skips_empty_lines),
+                csv.ConvertOptions(
+                    column_types=types, include_columns=list(types), null_values=self.missing, decimal_point=self.mark
+                ),
             )
         except pa.ArrowInvalid:
             return None
         texts = dict(zip(map(int, table.column_names), map(arrow.in_one_piece, table.columns), strict=True))
-        floats = {cell: texts.pop(cell) for cell in list(texts) if texts[cell].type == pa.float64()}
+        numbers = {cell: texts.pop(cell) for cell in floats}
         return Cells(
-            {cell: arrow.floats(column) for cell, column in floats.items()},
+            {cell: arrow.floats(column) for cell, column in numbers.items()},
             texts,
             table.num_rows,
-            all(are_ordinary(arrow.numbers(column, np.float64)) for column in floats.values()),
-            all(column.null_count for column in floats.values()),
+            all(are_ordinary(arrow.numbers(column, np.float64)) for column in numbers.values()),
+            all(column.null_count for column in numbers.values()),
         )
 
-    @cached_property
-    def _all_names(self) -> Any:
-        return _named(range(self.width))
 
-    @cached_property
-    def _typed(self) -> Any:
-        return self._converting(self.types)
-
-    def _converting(self, types: dict[int, Any]) -> Any:
-        named = {str(cell): kind for cell, kind in types.items()}
-        return self._conversion(include_columns=list(named), column_types=named)
-
-
-def _named(cells: list[int] | range) -> Any:
-    return pa_csv.ReadOptions(use_threads=False, block_size=16 * LONGEST_ROW, column_names=list(map(str, cells)))
-
-
-def _has_blank(column: pa.Array) -> bool:
-    texts = column.dictionary if pa.types.is_dictionary(column.type) else column
+def _has_blank(texts: pa.Array) -> bool:
     ends, data = arrow.offsets(texts), arrow.text_bytes(texts)
     if (ends[1:] == ends[:-1]).any():
         return True

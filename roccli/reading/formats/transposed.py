@@ -91,5 +91,5 @@ def _turn(block: Block) -> tuple[list[str], pa.Array, Callable[[str, int], Place
         column if column.type == pa.string() else column.cast(pa.string()) for column in block.columns.values()
     )
     order = np.arange(block.rows * len(cases), dtype=np.int32).reshape(len(cases), -1).T
-    cells = pa.concat_arrays(cases).take(arrow.from_numbers(order.ravel()))
+    cells = arrow.take(pa.concat_arrays(cases), order.ravel())
     return [name.strip(PADDING) for name in names.to_pylist()], cells, block.place

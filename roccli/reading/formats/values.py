@@ -39,6 +39,4 @@ def numbers_in(values: Sequence[Any]) -> pa.Array | None:
     present = ~np.isnan(numbers)
     filled = np.where(present, numbers, 0)
     is_whole = (np.abs(filled) <= EXACT_BELOW).all() and (filled == np.rint(filled)).all()
-    column = arrow.from_numbers(filled.astype(np.int64) if is_whole else filled)
-    valid = None if present.all() else arrow.from_numbers(present).buffers()[1]
-    return pa.Array.from_buffers(column.type, len(column), [valid, column.buffers()[1]])
+    return arrow.from_numbers(filled.astype(np.int64) if is_whole else filled, None if present.all() else present)

@@ -138,11 +138,12 @@ def _test(
         limit, texts = moment_in(condition.value, len(condition.value)) or "", np.array(moments, str)
         return compare(texts, limit).take(codes), (texts == "").take(codes)
     cells = condition.subject.texts(column, place)
-    encoded = cells.dictionary_encode()
-    values, codes = encoded.dictionary.cast(pa.string()), arrow.numbers(encoded.indices, np.int32)
+    encoded = arrow.encoded(cells)
+    values, codes = arrow.cast(encoded.dictionary, pa.string()), arrow.numbers(encoded.indices, np.int32)
     tally.update(("value", condition.role, value) for value in values[:LISTED_VALUES].to_pylist())
-    found = {}
-    for value in (condition.value, *condition.longer_values):
-        found[value] = values.index(arrow.from_texts([value])[0]).as_py()
-        tally["occurs", condition.role, value] += found[value] >= 0
-    return (codes == found[condition.value]) == (condition.operator == "="), keys.is_empty(cells)
+    # Coded again after the column's distinct values, one that does not occur gets a new code.
+    wanted = (condition.value, *condition.longer_values)
+    found = arrow.numbers(arrow.encoded(pa.concat_arrays([values, arrow.from_texts(wanted)])).indices, np.int32)
+    for value, code in zip(wanted, found[len(values) :].tolist(), strict=True):
+        tally["occurs", condition.role, value] += code < len(values)
+    return (codes == found[len(values)]) == (condition.operator == "="), keys.is_empty(cells)

@@ -52,7 +52,7 @@ class Derived(NamedTuple):
             names = [moment and PERIODS[self.period](date.fromisoformat(moment)) for moment in moments]
         else:
             return keys.tidied(column)
-        return arrow.from_texts(names).take(arrow.from_numbers(codes))
+        return arrow.take(arrow.from_texts(names), codes)
 
 
 def derived_from(spec: ColumnSpec, is_column: Callable[[str], bool]) -> Derived:
@@ -98,9 +98,8 @@ def moments_of(column: pa.Array, length: int, place: Callable[[int], Place]) -> 
         texts = pc.replace_substring_regex(texts, _SHORT_HOUR, r"\10\2")
         if (row := pc.index(pc.match_substring_regex(texts, r"(?i)[ap]\.?m"), True).as_py()) >= 0:
             raise RoccliError(f"{quoted(texts[row].as_py())} is not an ISO time", "Use the 24-hour clock.", place(row))
-    encoded = pc.utf8_slice_codeunits(texts, 0, max(length, 11)).dictionary_encode()
-    codes, moments = arrow.numbers(encoded.indices, np.int32), []
-    for code, text in enumerate(encoded.dictionary.to_pylist()):
+    (codes, distinct), moments = arrow.coded(pc.utf8_slice_codeunits(texts, 0, max(length, 11))), []
+    for code, text in enumerate(distinct):
         moment = "" if cells.is_missing(text) else moment_in(re.sub("(?<=:..)[Z+-].*", "", text), length)
         if moment is None:
             row = int((codes == code).argmax())

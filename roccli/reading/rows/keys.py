@@ -27,25 +27,10 @@ def tidied(cells: pa.Array) -> pa.Array:
         return pc.utf8_trim(cells, _SPACES)
     if len(data) and lowest >= ord("0") and data.max() <= ord("9"):
         lengths = np.diff(ends)
-        if (
-            lengths.min() > 0
-            and lengths.max() < 19
-            and not ((data.take(ends[:-1] - ends[0]) == ord("0")) & (lengths > 1)).any()
-        ):
-            return _short_integers(data, ends, lengths) if lengths.max() <= 8 else cells.cast(pa.int64())
+        is_short = lengths.min() > 0 and lengths.max() < 19
+        if is_short and not ((data.take(ends[:-1] - ends[0]) == ord("0")) & (lengths > 1)).any():
+            return arrow.cast(cells, pa.int32() if lengths.max() < 10 else pa.int64())
     return cells
-
-
-def _short_integers(digits: np.ndarray, ends: np.ndarray, lengths: np.ndarray) -> pa.Array:
-    """Eight digits are one 64-bit word, whose neighbours merge in three steps. Arrow's cast costs an import."""
-    padded = np.append(digits, np.zeros(8, np.uint8))
-    words = np.ndarray(len(digits), "<u8", padded, strides=1)[ends[:-1] - ends[0]]
-    words <<= (64 - 8 * lengths).astype(np.uint64)
-    for bits, mask in ((8, 0x0F0F0F0F0F0F0F0F), (16, 0x00FF00FF00FF00FF), (32, 0x0000FFFF0000FFFF)):
-        words &= mask
-        words *= (10 ** (bits // 8) << bits) + 1
-        words >>= bits
-    return arrow.from_numbers(words.astype(np.int32))
 
 
 def is_empty(cells: pa.Array) -> np.ndarray:
@@ -112,7 +97,7 @@ def of_one_type(chunks: Sequence[pa.Array]) -> Sequence[pa.Array]:
     if len(types) == 1:
         return chunks
     text = pa.large_string() if pa.large_string() in types else pa.string()
-    return [chunk.cast(pa.int64() if all(map(pa.types.is_signed_integer, types)) else text) for chunk in chunks]
+    return [arrow.cast(chunk, pa.int64() if all(map(pa.types.is_signed_integer, types)) else text) for chunk in chunks]
 
 
 def concatenated(chunks: Sequence[pa.Array]) -> pa.Array:

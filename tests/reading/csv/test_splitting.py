@@ -4,30 +4,59 @@ import csv
 import io
 import random
 
+import numpy as np
 import pytest
 
 from roccli.errors import Place, RoccliError
 from roccli.reading.block import LABEL, NUMBER, TEXT, Column, score_role
-from roccli.reading.csv import chunks, splitting
+from roccli.reading.csv import chunks
 from roccli.reading.csv.delimited import TextReader
+from roccli.reading.csv.grid import Grid
+from roccli.reading.csv.layout import Layout
 from roccli.reading.csv.multiline import RowSpans
-from roccli.reading.csv.narrowing import Narrowing
+from roccli.reading.csv.splitting import Splitter
 from roccli.reading.dialect import Dialect
 from roccli.reading.scan import Scan
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_narrowing_keeps_the_wanted_cells_and_notices_ragged_rows(seed):
-    rng = random.Random(seed)
-    rows = [["x" * rng.randrange(seed * 9 + 2) for _ in range(40)] for _ in range(30)]
-    wanted = sorted(rng.sample([0, 39, *range(1, 39, 9)], 3))
-
-    def text(rows):
-        return "".join(",".join(row) + "\n" for row in rows).encode()
-
-    assert Narrowing(text(rows), ",", 40, wanted).chosen().tobytes() == text([[row[k] for k in wanted] for row in rows])
-    rows[7].append(rows[8].pop())
-    assert not Narrowing(text(rows), ",", 40, wanted).is_regular
+@pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ","), (" ", "."), ("\t", ",")])
+def test_a_grid_gives_what_arrow_does_or_leaves_the_text_to_it(delimiter, mark):
+    rng, served = random.Random(0), 0
+    usual = ["1", "-25", f"0{mark}5", f'"{mark}25"', "1e3", "", "NA", '""', '"NA"', f"5{mark}", "+1", "gone"]
+    odd = [
+        "1.5",
+        "1,5",
+        '"',
+        '"a"b',
+        'a"b"',
+        f'"1{delimiter}2"',
+        '"a\n"',
+        "\r",
+        "\n",
+        delimiter,
+        "inf",
+        "x",
+        "é",
+        "0x1",
+    ]
+    for _ in range(1500):
+        width, line_end = rng.randint(1, 4), rng.choice(["\n", "\r\n"])
+        rows = [rng.choices(usual + odd, [20] * len(usual) + [1] * len(odd), k=width) for _ in range(rng.randint(1, 4))]
+        text = "".join(delimiter.join(row) + line_end for row in rows).encode()
+        kinds = rng.choices("nt-", k=width - 1) + [rng.choice("nt")]
+        floats, others = ([cell for cell, kind in enumerate(kinds) if kind == wanted] for wanted in "nt")
+        split = Splitter(Layout(delimiter, ["x"] * width, 0), floats, others, mark, ["gone"])
+        found, expected = split.every_line(text, b'"' in text), split._read(text, floats, skips_empty_lines=False)
+        served += Grid.of(text, delimiter, width, b'"' in text) is not None
+        assert (found is None) == (expected is None), text
+        if found is not None:
+            assert (found.texts, found.rows, found.are_ordinary) == (
+                expected.texts,
+                expected.rows,
+                expected.are_ordinary,
+            )
+            np.testing.assert_equal(found.numbers, expected.numbers)
+    assert 1000 < served < 1450
 
 
 def test_rows_start_where_the_csv_module_starts_them():
@@ -43,7 +72,7 @@ def test_rows_start_where_the_csv_module_starts_them():
 
 @pytest.mark.parametrize(("delimiter", "line_end", "quote"), [(",", "\n", ""), (";", "\r\n", '"'), ("\t", "\r", "")])
 @pytest.mark.parametrize("cell", ["7", "", "NA", "na", "[7]", '"7"', "x", "7{delimiter}7", '"7{delimiter}x"', "1e999"])
-def test_many_columns_are_read_as_a_few_are(monkeypatch, delimiter, line_end, quote, cell):
+def test_a_wide_table_is_read_alike_with_and_without_a_grid(monkeypatch, delimiter, line_end, quote, cell):
     rng = random.Random(0)
     rows = [
         [f"{quote}p{row}{quote}", *(str(rng.randrange(99) / 8) for _ in range(40)), "10"[row % 2]] for row in range(50)
@@ -66,8 +95,9 @@ def test_many_columns_are_read_as_a_few_are(monkeypatch, delimiter, line_end, qu
             {k: v.tobytes() for k, v in found.items()},
         )
 
-    expected = read()
-    monkeypatch.setattr(splitting, "MANY_NUMBERS", 10)
-    if cell in ("7", "", "NA", '"7"'):
-        monkeypatch.delattr(splitting.Splitter, "_all_names")  # so that only the way for many columns can work
+    with monkeypatch.context() as patch:
+        patch.setattr(Grid, "of", lambda *_: None)
+        expected = read()
+    if cell in ("7", "", "NA", '"7"') and line_end != "\r":
+        monkeypatch.delattr(Splitter, "_read")  # so that only the grid can work
     assert read() == expected
