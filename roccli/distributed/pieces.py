@@ -24,7 +24,7 @@ from roccli.reading.read import Selector, collectors_for
 from roccli.reading.rows import keys
 from roccli.reading.rows.collect import Collector
 from roccli.reading.rows.conditions import Tally
-from roccli.reading.rows.select import Selection, is_key
+from roccli.reading.rows.select import SCORES, Selection, is_key
 from roccli.reading.scan import Scan
 
 # A piece's share of a thread's memory. Moving and sorting copy it several times, and Dask spills at 60%.
@@ -138,6 +138,7 @@ def _sample_of(collector: Collector, classes: list[Columns]) -> Selection:
             chosen += [np.flatnonzero(scores == value)[:1] for value in (*ends, *collector.words.get(role, ()))]
         rows = np.unique(np.concatenate(chosen))
         sample = {role: take(column, rows) for role, column in columns.items()}
-        sample |= {role: sample[role].astype(precision) for role, precision in collector.precisions.items()}
+        sample[SCORES] = np.array([sample.pop(role) for role in collector.precisions])
         samples.append(sample | {STANDS_FOR: np.full(len(rows), length / max(len(rows), 1))})
-    return Selection(samples, list(collector.labels.seen.values()), collector.counts, dict(collector.words))
+    labels = list(collector.labels.seen.values())
+    return Selection(samples, labels, collector.counts, dict(collector.words), collector.precisions)

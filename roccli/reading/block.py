@@ -110,7 +110,9 @@ class EmptyInput(RoccliError):
 
 
 def take(column: Any, rows: np.ndarray) -> Any:
-    if isinstance(column, (np.ndarray, Coded)):
+    if isinstance(column, np.ndarray):
+        return column.take(rows, axis=-1)
+    if isinstance(column, Coded):
         return column.take(rows)
     return column if isinstance(column, RoccliError) else arrow.take(column, rows)
 

@@ -13,64 +13,68 @@ import pyarrow as pa
 from roccli import arrow
 from roccli.reading.csv.lines import CR, LF
 from roccli.reading.csv.quoting import QUOTE, SPACE
+from roccli.threads import spans
+
+CACHED_CELLS = 1 << 18
 
 
 class Grid(NamedTuple):
-    """The bytes of a text, and by row and cell the offset of the delimiter or line end after each cell."""
+    """The bytes of a text, and by row and cell the offsets at which each cell starts, and at which the next does."""
 
     data: np.ndarray
-    stops: np.ndarray
-    has_quotes: bool
+    starts: np.ndarray
+    nexts: np.ndarray
+    has_quotes: bool = False
 
     @classmethod
     def of(cls, text: bytes, delimiter: str, width: int, has_quotes: bool) -> "Grid | None":
         """None unless each line has `width` cells, and quotes stand only in pairs, around whole cells."""
-        data, has_returns = np.frombuffer(text, np.uint8), CR in text
-        is_stop = data == LF
-        rows, stops_in_row = np.count_nonzero(is_stop), width + has_returns  # between CR and LF is one more cell
-        is_stop |= data == ord(delimiter)
-        if has_returns:
-            is_stop |= data == CR
-        if not text.endswith(b"\n") or np.count_nonzero(is_stop) != rows * stops_in_row:
+        data, has_returns, is_start = np.frombuffer(text, np.uint8), CR in text, np.empty(len(text) + 1, bool)
+        rows = np.count_nonzero(np.equal(data, LF, out=is_start[1:]))
+        is_start[0] = True
+        for byte in (ord(delimiter), CR)[: 1 + has_returns]:
+            is_start[1:] |= data == byte
+        # Between CR and LF lies one more cell, which is empty.
+        if not text.endswith(b"\n") or np.count_nonzero(is_start) != 1 + rows * (width + has_returns):
             return None
-        grid = cls(data, is_stop.nonzero()[0].reshape(rows, stops_in_row), False)
-        ends = grid.stops[:, -1]
-        is_regular = (data.take(ends) == LF).all()
+        edges = is_start.nonzero()[0]
+        grid = cls(data, edges[:-1].reshape(rows, -1), edges[1:].reshape(rows, -1))
+        is_regular = (data.take(grid.nexts[:, -1] - 1) == LF).all()
         if has_returns:
-            is_regular &= (data.take(ends - 1) == CR).all() and np.count_nonzero(data == CR) == rows
+            is_regular &= (data.take(grid.nexts[:, -1] - 2) == CR).all() and np.count_nonzero(data == CR) == rows
         if is_regular and has_quotes:
-            starts, stops = grid._bounds(range(width))
-            is_quoted = (data.take(starts) == QUOTE) & (data.take(stops - 1) == QUOTE) & (stops - starts > 1)
+            is_quoted = (data.take(edges[:-1]) == QUOTE) & (data.take(edges[1:] - 2) == QUOTE) & (np.diff(edges) > 2)
             is_regular = 2 * np.count_nonzero(is_quoted) == np.count_nonzero(data == QUOTE)
         return grid._replace(has_quotes=has_quotes) if is_regular else None
 
     def texts(self, cell: int) -> pa.Array:
-        starts, stops = self._bounds([cell])
+        starts, stops = self._bounds(slice(None), np.array([cell]))
         if (stops - starts == 1).all():  # as most labels are
             return arrow.from_spans(self.data.take(starts), np.arange(len(starts) + 1, dtype=np.int32))
         return _taken(self.data, starts, stops)
 
-    def numbers(self, cells: list[int], mark: str, missing: Collection[bytes]) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, cells: np.ndarray, mark: str, missing: Collection[bytes]) -> tuple[np.ndarray, np.ndarray]:
         """A line for each of the ascending `cells`, and which are missing. Any other text raises ArrowInvalid."""
-        data, (starts, stops) = self.data, self._bounds(cells)
-        starts += data.take(starts) == SPACE
-        is_missing = data.take(stops - 1) - np.uint8(ord("0")) > 9  # so far, any cell that ends in no digit
-        if len(odd := is_missing.nonzero()[0]):
-            codes, words = arrow.coded(_taken(data, np.minimum(starts[odd], stops[odd]), stops[odd]))
-            is_missing[odd] = np.take([word in missing for word in words], codes)
-        if mark == ",":
-            # Points and commas change places. Their codes differ in one bit.
-            data = data ^ (data | 2 == ord(".")).view(np.uint8) * np.uint8(2)
-        is_read = np.zeros((len(starts), 2), bool)
-        is_read[:, 0] = ~is_missing
-        values = arrow.numbers(arrow.cast(_with_gaps(data, starts, stops, is_read), pa.float64()), np.float64)[::2]
-        return np.ascontiguousarray(values.reshape(-1, len(cells)).T), is_missing.reshape(-1, len(cells)).T
+        data, shape = self.data, (len(cells), len(self.starts))
+        # With decimal commas, points and commas change places. Their codes differ in one bit.
+        pointed = data if mark == "." else data ^ (data | 2 == ord(".")).view(np.uint8) * np.uint8(2)
+        values, are_missing = np.empty(shape), np.zeros(shape, bool)
+        for rows in spans(len(self.starts), 1 + CACHED_CELLS // len(cells)):
+            starts, stops = self._bounds(rows, cells)
+            starts += data.take(starts) == SPACE
+            is_read = np.zeros(2 * len(starts), bool)
+            is_read[::2] = True
+            if len(odd := np.flatnonzero(data.take(stops - 1) - np.uint8(ord("0")) > 9)):  # they end in no digit
+                codes, words = arrow.coded(_taken(data, np.minimum(starts[odd], stops[odd]), stops[odd]))
+                is_read[2 * odd] = np.take([word not in missing for word in words], codes)
+                are_missing[:, rows] = ~is_read[::2].reshape(-1, len(cells)).T
+            found = arrow.cast(_with_gaps(pointed, starts, stops, is_read), pa.float64())
+            values[:, rows] = arrow.numbers(found, np.float64)[::2].reshape(-1, len(cells)).T
+        return values, are_missing
 
-    def _bounds(self, cells: list[int] | range) -> tuple[np.ndarray, np.ndarray]:
+    def _bounds(self, rows: slice, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where these cells start and stop, row after row, inside any quotes."""
-        places = np.add.outer(np.arange(0, self.stops.size, self.stops.shape[1]), cells).ravel()
-        starts, stops = self.stops.take(places - 1) + 1, self.stops.take(places)
-        starts[0] *= cells[0] > 0
+        starts, stops = self.starts[rows].take(cells, axis=1).ravel(), self.nexts[rows].take(cells, axis=1).ravel() - 1
         if self.has_quotes:
             is_quoted = self.data.take(starts) == QUOTE
             return starts + is_quoted, stops - is_quoted

@@ -47,10 +47,10 @@ class Splitter:
         return self._read(text, [] if as_bytes else self.floats, skips_empty_lines=True)
 
     def _cut(self, grid: Grid) -> Cells:
-        texts, rows = {cell: grid.texts(cell) for cell in self.others}, len(grid.stops)
+        texts, rows = {cell: grid.texts(cell) for cell in self.others}, len(grid.starts)
         if not self.floats:
             return Cells({}, texts, rows, True, True)
-        values, is_missing = grid.numbers(self.floats, self.mark, self.missing)
+        values, is_missing = grid.numbers(np.array(self.floats), self.mark, self.missing)
         is_ordinary, values[is_missing] = are_ordinary(values), np.nan
         return Cells(dict(zip(self.floats, values, strict=True)), texts, rows, is_ordinary, is_missing.all(0).any())
 

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from roccli.errors import Place, RoccliError
 from roccli.listener import Listener
-from roccli.reading.block import is_score
 from roccli.reading.columns.targets import Target
 from roccli.reading.dataset import Dataset, Rows, ScoreColumn
 from roccli.reading.request import Request
@@ -17,7 +16,7 @@ from roccli.reading.rows import keys
 from roccli.reading.rows.conditions import FITTED, JUDGED
 from roccli.reading.rows.groups import GroupColumn, Groups
 from roccli.reading.rows.labels import LEFT_OUT, NEGATIVE, POSITIVE, LabelSet
-from roccli.reading.rows.select import Selection, is_key
+from roccli.reading.rows.select import SCORES, Selection, is_key
 from roccli.reading.scales import check_limits
 
 _DOUBLE = np.dtype(np.float64)
@@ -48,24 +47,23 @@ class Collector:
         self.lengths = self.lengths or [0] * len(selection.parts)
         for index, part in enumerate(selection.parts):
             start = self.lengths[index]
-            self.lengths[index] += len(next(iter(part.values())))
+            self.lengths[index] += part[SCORES].shape[1]
             for role, values in part.items():
                 if is_key(role):
                     self.texts[index, role].append(values)
                 else:
-                    self._append(
-                        (index, role), start, values + self.counts["rows"] if role == "row" else values, growth
-                    )
-        for role, values in selection.parts[0].items():
-            if is_score(role) and self.precisions.setdefault(role, values.dtype) is not values.dtype:
-                self.precisions[role] = max(self.precisions[role], values.dtype)
+                    numbers = values + self.counts["rows"] if role == "row" else values
+                    self._append((index, role), start, numbers, growth)
+        if selection.precisions != self.precisions:
+            self.precisions = {k: max(own, self.precisions.get(k, own)) for k, own in selection.precisions.items()}
         self.counts.update(selection.counts)
 
     def parts(self) -> list[Rows]:
         """Without groups and clusters, which `datasets_of` numbers."""
         parts: list[Rows] = [{} for _ in self.lengths]
         for (index, role), values in self.numbers.items():
-            parts[index][role] = values[: self.lengths[index]]
+            held = values[..., : self.lengths[index]]
+            parts[index].update(zip(self.precisions, held, strict=True) if role == SCORES else {role: held})
         return parts
 
     def dataset(self, parts: list[Rows], groups: Groups | None, listener: Listener) -> Dataset:
@@ -104,17 +102,16 @@ class Collector:
         return score._replace(precision=self.precisions.get(score.role, _DOUBLE).type, words=words or {})
 
     def _append(self, key: tuple[int, str], start: int, values: np.ndarray, growth: float) -> None:
-        held, stop = self.numbers.get(key), start + len(values)
-        if held is None or stop > len(held):
-            dtype = _DOUBLE if values.dtype.kind == "f" else values.dtype
-            if growth == 1 and not start:
-                self.numbers[key] = values.astype(dtype, copy=False)
-                return
-            earlier, held = held, np.empty(int(stop * growth), dtype)
+        held, stop = self.numbers.get(key), start + values.shape[-1]
+        if growth == 1 and not start:
+            self.numbers[key] = values
+            return
+        if held is None or stop > held.shape[-1]:
+            earlier, held = held, np.empty((*values.shape[:-1], int(stop * growth)), values.dtype)
             if earlier is not None:
-                held[:start] = earlier[:start]
+                held[..., :start] = earlier[..., :start]
             self.numbers[key] = held
-        held[start:stop] = values
+        held[..., start:stop] = values
 
 
 def datasets_of(

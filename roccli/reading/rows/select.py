@@ -16,17 +16,22 @@ from roccli.reading.rows.labels import LEFT_OUT, MISSING, NEGATIVE, POSITIVE, La
 
 # Only the first few labels can appear in a message, and finding a label's line takes a pass over the block.
 LOCATED_LABELS = 4
+SCORES = "scores"
 
 Judge = Callable[[str], tuple[str, int]]  # a label's key, and what it stands for
 
 
 class Selection(NamedTuple):
-    """A row that lacks a value stays, with NaN for its scores, so that one rule drops it and counts it by group."""
+    """A row that lacks a value stays, with NaN for its scores, so that one rule drops it and counts it by group.
+
+    The scores are one array under SCORES, so that thousands of them cost no more steps than one.
+    """
 
     parts: list[dict[str, Any]]  # the positives' and the negatives' columns, or all rows' with their class as "label"
     labels: list[Label]
     counts: Counter[str]  # of the block's `rows`: those `left_out` by label, `groupless`, `also_fitted` or with `gaps`
-    words: Mapping[str, Words] = {}
+    words: Mapping[str, Words]
+    precisions: dict[str, np.dtype]  # as each score was stored, by role, in the order of their lines
 
 
 def is_key(role: str) -> bool:
@@ -49,13 +54,8 @@ def select(block: Block, request: Request, judge: Judge, in_order: bool = False,
     if "weight" in columns:
         kept = _weighed_rows(block, kept, counted=request.count is not None)
     if "time" in columns:
-        _refuse(
-            block,
-            "time",
-            _both((columns["time"] < 0) | (columns["time"] == np.inf), kept),
-            "a time is finite, and 0 or more",
-            "Correct it.",
-        )
+        is_bad = (columns["time"] < 0) | (columns["time"] == np.inf)
+        _refuse(block, "time", _both(is_bad, kept), "a time is finite, and 0 or more", "Correct it.")
     seen = _labels_seen(block, "label", judge, kept)
     if "predicted" in columns:
         seen += _labels_seen(block, "predicted", judge, kept)
@@ -63,15 +63,17 @@ def select(block: Block, request: Request, judge: Judge, in_order: bool = False,
     if (is_left_out := labelled(LEFT_OUT)) is not None:
         counts["left_out"], kept = int(_both(is_left_out, kept).sum()), _both(~is_left_out, kept)
 
+    scores = {role: columns.pop(role) for role in list(filter(is_score, columns))}
+    columns[SCORES] = np.array(list(scores.values()), float).reshape(len(scores), block.rows)
     lacking = {role: labelled(MISSING) if role == "label" else _gaps(role, c) for role, c in columns.items()}
     gaps = {role: found for role, rows in lacking.items() if rows is not None and (found := _both(rows, kept)).any()}
     if gaps and not request.drop_missing:
-        raise _missing(block, *min((int(rows.argmax()), role) for role, rows in gaps.items()))
+        row, role = min((int(rows.argmax()), role) for role, rows in gaps.items())
+        raise _missing(block, row, role if role != SCORES else list(scores)[np.isnan(columns[SCORES][:, row]).argmax()])
     counts["gaps"] = len(gaps)
-    if others := [rows for role, rows in gaps.items() if not is_score(role)]:
+    if others := [rows for role, rows in gaps.items() if role != SCORES]:
         is_dropped = np.any(others, axis=0)
-        columns |= {role: np.where(is_dropped, np.nan, c) for role, c in columns.items() if is_score(role)}
-        columns |= {"time": np.where(is_dropped, np.nan, columns["time"])} if "time" in columns else {}
+        columns |= {role: np.where(is_dropped, np.nan, columns[role]) for role in (SCORES, "time") if role in columns}
     if groupless := [rows for role, rows in gaps.items() if role.startswith("group")]:
         is_groupless = np.any(groupless, axis=0)
         counts["groupless"], kept = int(is_groupless.sum()), _both(~is_groupless, kept)
@@ -84,13 +86,13 @@ def select(block: Block, request: Request, judge: Judge, in_order: bool = False,
         columns["row"] = np.arange(block.rows)
     if in_order:
         columns["label"] = labels.numbered(lambda text: max(judge(text)[1], 0))
-        return Selection([columns if kept is None else _taken(columns, kept)], seen, counts, block.words)
-    del columns["label"]
-    is_positive = labelled(POSITIVE)
-    is_positive = np.zeros(block.rows, bool) if is_positive is None else is_positive
-    return Selection(
-        [_taken(columns, _both(rows, kept)) for rows in (is_positive, ~is_positive)], seen, counts, block.words
-    )
+        parts = [columns if kept is None else _taken(columns, kept)]
+    else:
+        del columns["label"]
+        is_positive = labelled(POSITIVE)
+        is_positive = np.zeros(block.rows, bool) if is_positive is None else is_positive
+        parts = [_taken(columns, _both(rows, kept)) for rows in (is_positive, ~is_positive)]
+    return Selection(parts, seen, counts, block.words, {role: values.dtype for role, values in scores.items()})
 
 
 def _both(rows: np.ndarray, others: np.ndarray | None) -> np.ndarray:
@@ -152,7 +154,7 @@ def _labels_seen(block: Block, role: str, judge: Judge, kept: np.ndarray | None)
 def _gaps(role: str, column: Any) -> np.ndarray | None:
     if is_key(role):
         return keys.is_empty(column)
-    return lacks if np.count_nonzero(lacks := np.isnan(column)) else None
+    return np.atleast_2d(lacks).any(axis=0) if np.count_nonzero(lacks := np.isnan(column)) else None
 
 
 def _missing(block: Block, row: int, role: str) -> RoccliError:

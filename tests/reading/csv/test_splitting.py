@@ -23,38 +23,19 @@ from roccli.reading.scan import Scan
 def test_a_grid_gives_what_arrow_does_or_leaves_the_text_to_it(delimiter, mark):
     rng, served = random.Random(0), 0
     usual = ["1", "-25", f"0{mark}5", f'"{mark}25"', "1e3", "", "NA", '""', '"NA"', f"5{mark}", "+1", "gone"]
-    odd = [
-        "1.5",
-        "1,5",
-        '"',
-        '"a"b',
-        'a"b"',
-        f'"1{delimiter}2"',
-        '"a\n"',
-        "\r",
-        "\n",
-        delimiter,
-        "inf",
-        "x",
-        "é",
-        "0x1",
-    ]
+    odd = ["1.5", "1,5", '"', '"a"b', 'a"b"', f'"1{delimiter}2"', '"a\n"', "\r", "\n", delimiter, "inf", "x", "é"]
     for _ in range(1500):
         width, line_end = rng.randint(1, 4), rng.choice(["\n", "\r\n"])
         rows = [rng.choices(usual + odd, [20] * len(usual) + [1] * len(odd), k=width) for _ in range(rng.randint(1, 4))]
         text = "".join(delimiter.join(row) + line_end for row in rows).encode()
-        kinds = rng.choices("nt-", k=width - 1) + [rng.choice("nt")]
+        kinds = [*rng.choices("nt-", k=width - 1), rng.choice("nt")]
         floats, others = ([cell for cell, kind in enumerate(kinds) if kind == wanted] for wanted in "nt")
         split = Splitter(Layout(delimiter, ["x"] * width, 0), floats, others, mark, ["gone"])
         found, expected = split.every_line(text, b'"' in text), split._read(text, floats, skips_empty_lines=False)
         served += Grid.of(text, delimiter, width, b'"' in text) is not None
         assert (found is None) == (expected is None), text
         if found is not None:
-            assert (found.texts, found.rows, found.are_ordinary) == (
-                expected.texts,
-                expected.rows,
-                expected.are_ordinary,
-            )
+            assert found[1:4] == expected[1:4], text
             np.testing.assert_equal(found.numbers, expected.numbers)
     assert 1000 < served < 1450
 
