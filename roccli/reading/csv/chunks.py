@@ -65,8 +65,9 @@ def next_line_start(opened: IO[bytes], offset: int, file: str) -> int:
     for size in (LOOKAHEAD, 1 << 18, LONGEST_ROW):
         opened.seek(offset)
         data = opened.read(size)
-        if found := _ROW_END.search(data, 0, LOOKAHEAD) or re.search(rb"\n|\r(?=[^\n])", data):
-            return offset + found.end()
+        found = _ROW_END.search(data, 0, LOOKAHEAD)
+        if end := found.end() if found else (data.find(b"\n") + 1) or (data.find(b"\r", 0, -1) + 1):
+            return offset + end
         if len(data) < size:
             return offset + len(data)
     raise _too_long(file)

@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from roccli import arrow
-from roccli.reading.csv.lines import CR, LF
+from roccli.reading.csv.lines import CR, LF, Occurrences
 from roccli.reading.csv.quoting import QUOTE, SPACE
 from roccli.threads import spans
 
 CACHED_CELLS = 1 << 18
+WIDE = 16  # from this many cells for each that is wanted, it pays not to find the others
 
 
 class Grid(NamedTuple):
@@ -24,21 +25,27 @@ class Grid(NamedTuple):
     data: np.ndarray
     starts: np.ndarray
     nexts: np.ndarray
+    cells: np.ndarray  # those that `starts` has, which may be only some
     has_quotes: bool = False
 
     @classmethod
-    def of(cls, text: bytes, delimiter: str, width: int, has_quotes: bool) -> "Grid | None":
+    def of(cls, text: bytes, delimiter: str, width: int, wanted: list[int], has_quotes: bool) -> "Grid | None":
         """None unless each line has `width` cells, and quotes stand only in pairs, around whole cells."""
         data, has_returns, is_start = np.frombuffer(text, np.uint8), CR in text, np.empty(len(text) + 1, bool)
         rows = np.count_nonzero(np.equal(data, LF, out=is_start[1:]))
         is_start[0] = True
         for byte in (ord(delimiter), CR)[: 1 + has_returns]:
             is_start[1:] |= data == byte
-        # Between CR and LF lies one more cell, which is empty.
-        if not text.endswith(b"\n") or np.count_nonzero(is_start) != 1 + rows * (width + has_returns):
+        width += has_returns  # between CR and LF lies one more cell, which is empty
+        if not text.endswith(b"\n") or np.count_nonzero(is_start) != 1 + rows * width:
             return None
-        edges = is_start.nonzero()[0]
-        grid = cls(data, edges[:-1].reshape(rows, -1), edges[1:].reshape(rows, -1))
+        if has_quotes or width < WIDE * len(wanted):
+            cells, edges = np.arange(width), is_start.nonzero()[0]
+        else:
+            cells = np.array(sorted({0, *wanted, *(cell + 1 for cell in wanted)} - {width}))
+            ordinals = np.append(np.add.outer(np.arange(rows) * width, cells), rows * width)
+            edges = Occurrences(is_start).offsets_of(ordinals)
+        grid = cls(data, edges[:-1].reshape(rows, -1), edges[1:].reshape(rows, -1), cells)
         is_regular = (data.take(grid.nexts[:, -1] - 1) == LF).all()
         if has_returns:
             is_regular &= (data.take(grid.nexts[:, -1] - 2) == CR).all() and np.count_nonzero(data == CR) == rows
@@ -48,19 +55,19 @@ class Grid(NamedTuple):
         return grid._replace(has_quotes=has_quotes) if is_regular else None
 
     def texts(self, cell: int) -> pa.Array:
-        starts, stops = self._bounds(slice(None), np.array([cell]))
+        starts, stops = self._bounds(slice(None), self.cells.searchsorted([cell]))
         if (stops - starts == 1).all():  # as most labels are
             return arrow.from_spans(self.data.take(starts), np.arange(len(starts) + 1, dtype=np.int32))
         return _taken(self.data, starts, stops)
 
-    def numbers(self, cells: np.ndarray, mark: str, missing: Collection[bytes]) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, cells: list[int], mark: str, missing: Collection[bytes]) -> tuple[np.ndarray, np.ndarray]:
         """A line for each of the ascending `cells`, and which are missing. Any other text raises ArrowInvalid."""
-        data, shape = self.data, (len(cells), len(self.starts))
+        data, places, shape = self.data, self.cells.searchsorted(cells), (len(cells), len(self.starts))
         # With decimal commas, points and commas change places. Their codes differ in one bit.
         pointed = data if mark == "." else data ^ (data | 2 == ord(".")).view(np.uint8) * np.uint8(2)
         values, are_missing = np.empty(shape), np.zeros(shape, bool)
         for rows in spans(len(self.starts), 1 + CACHED_CELLS // len(cells)):
-            starts, stops = self._bounds(rows, cells)
+            starts, stops = self._bounds(rows, places)
             starts += data.take(starts) == SPACE
             is_read = np.zeros(2 * len(starts), bool)
             is_read[::2] = True
@@ -72,9 +79,9 @@ class Grid(NamedTuple):
             values[:, rows] = arrow.numbers(found, np.float64)[::2].reshape(-1, len(cells)).T
         return values, are_missing
 
-    def _bounds(self, rows: slice, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where these cells start and stop, row after row, inside any quotes."""
-        starts, stops = self.starts[rows].take(cells, axis=1).ravel(), self.nexts[rows].take(cells, axis=1).ravel() - 1
+    def _bounds(self, rows: slice, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the cells at these places start and stop, row after row, inside any quotes."""
+        starts, stops = self.starts[rows].take(places, 1).ravel(), self.nexts[rows].take(places, 1).ravel() - 1
         if self.has_quotes:
             is_quoted = self.data.take(starts) == QUOTE
             return starts + is_quoted, stops - is_quoted

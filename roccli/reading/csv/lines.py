@@ -28,10 +28,10 @@ def last_line(text: bytes) -> bytes:
 
 
 class Occurrences:
-    """Where one character is in a text, kept as a bit per byte, in which counting is cheap."""
+    """Where something is in a text, kept as a bit per byte, in which counting is cheap."""
 
-    def __init__(self, text: bytes, character: str) -> None:
-        self.words = bits_of(text, ord(character))
+    def __init__(self, marks: np.ndarray) -> None:
+        self.words = packed(marks)
         self._before = np.zeros(len(self.words) + 1, np.int64)
         np.cumsum(np.bitwise_count(self.words), out=self._before[1:])
 
@@ -47,10 +47,27 @@ class Occurrences:
             parity ^= parity << np.uint64(shift)
         return self.words & (parity ^ (-(self._before[:-1] & 1)).view(np.uint64))
 
+    def offsets_of(self, ordinals: np.ndarray) -> np.ndarray:
+        """Find each one's word, then halve the word until its bit is left."""
+        index = self._before.searchsorted(ordinals, "right") - 1
+        word, remaining, offsets = self.words[index], ordinals - self._before[index], index << 6
+        for half in (32, 16, 8, 4, 2, 1):
+            below = np.bitwise_count(word & np.uint64((1 << half) - 1))
+            is_above = remaining >= below
+            remaining -= below * is_above
+            shift = is_above * half
+            word >>= shift.view(np.uint64)
+            offsets += shift
+        return offsets
 
-def bits_of(text: bytes, byte: int) -> np.ndarray:
-    """A bit for each place that holds the byte, in 64-bit words, with at least one to spare."""
-    bits = np.packbits(np.frombuffer(text, np.uint8) == byte, bitorder="little")
+
+def marks_of(text: bytes, byte: int) -> np.ndarray:
+    return np.frombuffer(text, np.uint8) == byte
+
+
+def packed(marks: np.ndarray) -> np.ndarray:
+    """A bit for each, in 64-bit words, with at least one to spare."""
+    bits = np.packbits(marks, bitorder="little")
     return np.append(bits, np.zeros(16 - len(bits) % 8, np.uint8)).view("<u8")
 
 

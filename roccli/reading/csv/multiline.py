@@ -85,8 +85,8 @@ class RowSpans:
         """Refuse a row whose lines also read as rows of their own."""
         is_suspect = self.firsts < self.lasts
         if self.delimiter != " ":
-            delimiters = lines.Occurrences(self.text, self.delimiter).count_before(self.borders[: self.whole_lines + 1])
-            is_whole = np.diff(delimiters) == test.width - 1
+            delimiters = lines.Occurrences(lines.marks_of(self.text, ord(self.delimiter)))
+            is_whole = np.diff(delimiters.count_before(self.borders[: self.whole_lines + 1])) == test.width - 1
             whole_counts = np.diff(is_whole.cumsum().take(self.lasts), prepend=0)
             is_suspect &= is_whole.take(self.firsts) & is_whole.take(self.lasts) | (whole_counts > 2)
         firsts, lasts = self.firsts[is_suspect], self.lasts[is_suspect]

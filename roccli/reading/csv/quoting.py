@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roccli.errors import Place, RoccliError
-from roccli.reading.csv.lines import CR, LF, Occurrences, bits_of
+from roccli.reading.csv.lines import CR, LF, Occurrences, marks_of, packed
 
 QUOTE, SPACE, TAB = b'" \t'
 
@@ -22,7 +22,7 @@ class QuotedCells:
 
     def __init__(self, text: bytes, delimiter: str) -> None:
         self._borders = b"\r\n" + (b" \t" if delimiter == " " else delimiter.encode())
-        self._quotes = Occurrences(text, '"')
+        self._quotes = Occurrences(marks_of(text, QUOTE))
         self.has_strays = self._find_strays(text)
         # Without strays, counting the quotes tells what is inside them. With them, each cell has to be found.
         self._bounds = None
@@ -45,7 +45,8 @@ class QuotedCells:
     def _find_strays(self, text: bytes) -> bool:
         """Whether text comes just before a quote that would open a cell, or just after one that would close it."""
         quotes, opening = self._quotes.words, self._quotes.odd_ones()
-        others = ~reduce(np.bitwise_or, (bits_of(text, byte) for byte in self._borders if byte in text), quotes)
+        borders = (packed(marks_of(text, byte)) for byte in self._borders if byte in text)
+        others = ~reduce(np.bitwise_or, borders, quotes)
         return bool((opening & _next(others) | others & _next(quotes ^ opening)).any())
 
 

@@ -15,6 +15,7 @@ from roccli.reading.csv.notation import are_ordinary
 
 # Other spellings of a missing value are found by `parse_numbers`.
 USUAL_MISSING = ["", "NA", "NaN", "nan", "n/a", "N/A", "null", "NULL", "?", "#N/A"]
+FEW_COLUMNS = 20  # up to this many, Arrow is the quicker with quotes and with decimal commas
 
 
 class Cells(NamedTuple):
@@ -38,7 +39,9 @@ class Splitter:
 
     def every_line(self, text: bytes, has_quotes: bool) -> Cells | None:
         """The quickest way, in which an empty line is a row."""
-        if grid := Grid.of(text, self.layout.delimiter, self.layout.width, has_quotes):
+        delimiter, width, wanted = self.layout.delimiter, self.layout.width, self.floats + self.others
+        pays = len(wanted) > FEW_COLUMNS or not (has_quotes or self.mark == ",")
+        if pays and (grid := Grid.of(text, delimiter, width, wanted, has_quotes)):
             with suppress(pa.ArrowInvalid):
                 return self._cut(grid)
         return self._read(text, self.floats, skips_empty_lines=False)
@@ -50,7 +53,7 @@ class Splitter:
         texts, rows = {cell: grid.texts(cell) for cell in self.others}, len(grid.starts)
         if not self.floats:
             return Cells({}, texts, rows, True, True)
-        values, is_missing = grid.numbers(np.array(self.floats), self.mark, self.missing)
+        values, is_missing = grid.numbers(self.floats, self.mark, self.missing)
         is_ordinary, values[is_missing] = are_ordinary(values), np.nan
         return Cells(dict(zip(self.floats, values, strict=True)), texts, rows, is_ordinary, is_missing.all(0).any())
 

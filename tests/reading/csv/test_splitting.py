@@ -9,7 +9,7 @@ import pytest
 
 from roccli.errors import Place, RoccliError
 from roccli.reading.block import LABEL, NUMBER, TEXT, Column, score_role
-from roccli.reading.csv import chunks
+from roccli.reading.csv import chunks, grid, splitting
 from roccli.reading.csv.delimited import TextReader
 from roccli.reading.csv.grid import Grid
 from roccli.reading.csv.layout import Layout
@@ -19,12 +19,15 @@ from roccli.reading.dialect import Dialect
 from roccli.reading.scan import Scan
 
 
+@pytest.mark.parametrize("wide", [1, 16])
 @pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ","), (" ", "."), ("\t", ",")])
-def test_a_grid_gives_what_arrow_does_or_leaves_the_text_to_it(delimiter, mark):
+def test_a_grid_gives_what_arrow_does_or_leaves_the_text_to_it(delimiter, mark, wide, monkeypatch):
+    monkeypatch.setattr(splitting, "FEW_COLUMNS", 0)
+    monkeypatch.setattr(grid, "WIDE", wide)
     rng, served = random.Random(0), 0
     usual = ["1", "-25", f"0{mark}5", f'"{mark}25"', "1e3", "", "NA", '""', '"NA"', f"5{mark}", "+1", "gone"]
     odd = ["1.5", "1,5", '"', '"a"b', 'a"b"', f'"1{delimiter}2"', '"a\n"', "\r", "\n", delimiter, "inf", "x", "é"]
-    for _ in range(1500):
+    for _ in range(400):
         width, line_end = rng.randint(1, 4), rng.choice(["\n", "\r\n"])
         rows = [rng.choices(usual + odd, [20] * len(usual) + [1] * len(odd), k=width) for _ in range(rng.randint(1, 4))]
         text = "".join(delimiter.join(row) + line_end for row in rows).encode()
@@ -32,12 +35,12 @@ def test_a_grid_gives_what_arrow_does_or_leaves_the_text_to_it(delimiter, mark):
         floats, others = ([cell for cell, kind in enumerate(kinds) if kind == wanted] for wanted in "nt")
         split = Splitter(Layout(delimiter, ["x"] * width, 0), floats, others, mark, ["gone"])
         found, expected = split.every_line(text, b'"' in text), split._read(text, floats, skips_empty_lines=False)
-        served += Grid.of(text, delimiter, width, b'"' in text) is not None
+        served += Grid.of(text, delimiter, width, [0], b'"' in text) is not None
         assert (found is None) == (expected is None), text
         if found is not None:
             assert found[1:4] == expected[1:4], text
             np.testing.assert_equal(found.numbers, expected.numbers)
-    assert 1000 < served < 1450
+    assert 250 < served < 390
 
 
 def test_rows_start_where_the_csv_module_starts_them():
