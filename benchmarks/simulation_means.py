@@ -9,6 +9,7 @@ from simulation_data import FAR
 
 from roccli.engine import averages
 from roccli.engine.cases import Cases, Sample
+from roccli.engine.mean_intervals import class_mean_interval, mean_difference, mean_interval
 from roccli.engine.measures import auc
 from roccli.engine.ranking import rank
 from roccli.listener import Listener
@@ -68,11 +69,11 @@ def group_means(cell, draws, confidences, rng):
             sides.append(rank(Cases(*samples, group_count=cell.groups), keep_order=True))
         shares = averages.group_shares(sides[0], kept, cell.weighting)
         if cell.compared:
-            found.append([averages.mean_difference(*sides, True, kept, shares, {}, c, Listener()) for c in confidences])
+            found.append([mean_difference(*sides, True, kept, shares, {}, c, Listener()) for c in confidences])
             estimates.append(found[-1][0]["diff"].item())
         else:
             values = {"auc": auc(sides[0])}
-            found.append([averages.mean_interval(*sides, kept, shares, values, c, Listener()) for c in confidences])
+            found.append([mean_interval(*sides, kept, shares, values, c, Listener()) for c in confidences])
             estimates.append(averages.mean(values["auc"], shares))
     return np.array(estimates), [joined(fields) for fields in zip(*found, strict=True)]
 
@@ -96,7 +97,7 @@ def class_means(cell, draws, confidences, rng):
     ]
     shares = sizes / cell.rows if cell.average == "weighted" else np.full(sizes.shape, 1 / count)
     estimates = (shares * [auc(each) for each in classes]).sum(axis=0)
-    return estimates, [averages.class_mean_interval(classes, rows, shares, c, Listener()) for c in confidences]
+    return estimates, [class_mean_interval(classes, rows, shares, c, Listener()) for c in confidences]
 
 
 def joined(parts):

@@ -9,11 +9,10 @@ from roccli.analysis import screening
 from roccli.analysis.options import INTERVAL_FIELDS, Averaging, Measures
 from roccli.analysis.pipeline import MEAN, Pipeline, averaged_groups, curves_of
 from roccli.analysis.scores import RankedScore, warn_of_area
-from roccli.engine import averages, bootstrap
+from roccli.engine import averages
 from roccli.engine.intervals import benjamini_hochberg
 from roccli.engine.measures import METRICS, Metric, auc, measure
 from roccli.engine.metrics import metric_named, uses_size
-from roccli.engine.uncertainty import auc_interval
 from roccli.errors import quoted
 from roccli.listener import Listener
 from roccli.reading.dataset import Dataset
@@ -130,8 +129,12 @@ def _each_group(
     ranked = score.ranked
     rows: dict[str, Any] = {"n_pos": ranked.positives.cases, "n_neg": ranked.negatives.cases, "auc": score.auc}
     if options.needs_intervals:
+        from roccli.engine.uncertainty import auc_interval
+
         rows |= auc_interval(ranked, score.auc, options.confidence, listener)
     if bounded := {name: metrics[name] for name in options.bounded_metrics if name in metrics}:
+        from roccli.engine import bootstrap
+
         for name, interval in bootstrap.intervals(ranked, bounded, options.confidence, listener).items():
             rows |= {f"{name}_ci_low": interval.low, f"{name}_ci_high": interval.high}
     rows |= values
@@ -146,7 +149,9 @@ def _mean(score: RankedScore, values: dict[str, np.ndarray], options: Measures, 
     sizes = {"n_pos": ranked.positives.cases[kept].sum(), "n_neg": ranked.negatives.cases[kept].sum()}
     rows: dict[str, Any] = {"average": options.weighting, **sizes, "auc": means["auc"]}
     if options.needs_intervals:
+        from roccli.engine.mean_intervals import mean_interval
+
         bounded = {name: values[name] for name in ("auc", *options.bounded_metrics) if name in values}
-        rows |= averages.mean_interval(ranked, kept, shares, bounded, options.confidence, listener)
+        rows |= mean_interval(ranked, kept, shares, bounded, options.confidence, listener)
     rows |= means
     return rows | standardized(rows, options) | {"groups": len(kept), "groups_skipped": ranked.group_count - len(kept)}

@@ -14,6 +14,7 @@ from roccli.analysis.scores import RankedScore, rank_score
 from roccli.engine import averages, bootstrap
 from roccli.engine.comparison import difference
 from roccli.engine.intervals import holm
+from roccli.engine.mean_intervals import mean_difference
 from roccli.engine.measures import METRICS, measure
 from roccli.errors import RoccliError
 from roccli.gates import Gate
@@ -124,9 +125,8 @@ def _rows_of(
     if options.average and own.groups:
         kept, shares = averaged_groups(own._replace(kept=own.kept[baseline.ranked.defined[own.kept]]), options.average)
         changes = {name: diffs[name][kept] for name in bounded}
-        rows = {
-            "average": options.average,
-            **averages.mean_difference(*sides, paired, kept, shares, changes, confidence, listener),
+        rows = mean_difference(*sides, paired, kept, shares, changes, confidence, listener) | {
+            "average": options.average
         }
         rows |= {name: averages.mean(column[kept], shares) for name, column in measured.items()}
         rows |= {name: column[kept].sum() for name, column in sizes.items()}

@@ -10,7 +10,7 @@ from roccli.analysis import auc
 from roccli.analysis.options import INTERVAL_FIELDS, Measures
 from roccli.analysis.pipeline import Pipeline
 from roccli.analysis.scores import RankedScore, rank_score
-from roccli.engine.averages import class_mean_interval
+from roccli.engine.mean_intervals import class_mean_interval
 from roccli.engine.measures import AUC, METRICS, measure
 from roccli.engine.multiclass import AVERAGES, micro, rivals_alike
 from roccli.engine.ranking import Ranked, rank

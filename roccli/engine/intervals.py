@@ -1,11 +1,12 @@
 """Confidence intervals from an estimate and its spread. Every function works on arrays of estimates."""
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from roccli.engine.variance import Spread
+if TYPE_CHECKING:
+    from roccli.engine.variance import Spread
 
 METHODS = ("guarded", "newcombe", "delong", "bootstrap")
 MOST_REFINEMENTS = 40
@@ -24,7 +25,7 @@ class Interval(NamedTuple):
     se: Any = math.nan
 
 
-def newcombe(auc: np.ndarray, spread: Spread, z: Any) -> np.ndarray:
+def newcombe(auc: np.ndarray, spread: "Spread", z: Any) -> np.ndarray:
     """The bounds of Newcombe's (2006) score interval, widened where the data vary more than its model says.
 
     Each bound is Wilson's, for a size that depends only slightly on the bound, so substitution soon settles.
@@ -38,7 +39,7 @@ def newcombe(auc: np.ndarray, spread: Spread, z: Any) -> np.ndarray:
     return bounds
 
 
-def newcombe_z(auc: np.ndarray, spread: Spread) -> np.ndarray:
+def newcombe_z(auc: np.ndarray, spread: "Spread") -> np.ndarray:
     """The z at which a bound of `newcombe` is 0.5."""
     return (2 * auc - 1) * np.sqrt(_model_size(0.5, spread) / _widening(auc, spread))
 
@@ -80,12 +81,12 @@ def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def _model_size(t: Any, spread: Spread) -> Any:
+def _model_size(t: Any, spread: "Spread") -> Any:
     """The number of cases at which a proportion t varies as much as an AUC of t does in Newcombe's model."""
     h = (spread.m + spread.n) / 2 - 1
     return spread.m * spread.n / (1 + h * (1 - t) / (2 - t) + h * t / (1 + t))
 
 
-def _widening(auc: np.ndarray, spread: Spread) -> np.ndarray:
+def _widening(auc: np.ndarray, spread: "Spread") -> np.ndarray:
     excess = spread.variance * _model_size(auc, spread) / (auc * (1 - auc))
     return np.where(np.isfinite(excess), np.maximum(excess, 1.0), 1.0)

@@ -79,13 +79,15 @@ def origins(ranked: Ranked) -> Points:
 
 def distinct_points(window: Window, lower: bool) -> Points:
     """A point for each distinct score in the window."""
-    own, other = window.own.keys[window.own_rows], window.other.keys[window.other_rows]
-    keys = np.concatenate([run[run_edges(run)[:-1]] for run in (own, other)])
-    keys.sort(kind="stable" if keys.dtype.kind == "c" else None)
-    keys = keys[run_edges(keys)[:-1]]
+    edges = [run_edges(side.keys[rows]) + rows.start for side, rows in window.parts]
+    keys = np.concatenate([side.keys.take(own[:-1]) for (side, _), own in zip(window.parts, edges, strict=True)])
+    order = keys.argsort(kind="stable")  # which merges the two sorted runs
+    keys = keys.take(order)
+    through = run_edges(keys)[1:]
+    keys, own_through = keys.take(through - 1), (order < len(edges[0]) - 1).cumsum().take(through - 1)
     groups = groups_of(keys)
-    tp = window.own.mass_before(own.searchsorted(keys, "right") + window.own_rows.start, groups)
-    fp = window.other.mass_before(other.searchsorted(keys, "right") + window.other_rows.start, groups)
+    tp = window.own.mass_before(edges[0].take(own_through), groups)
+    fp = window.other.mass_before(edges[1].take(through - own_through), groups)
     return Points(group_codes(keys), orient(without_groups(keys), lower), tp, fp)
 
 

@@ -23,6 +23,7 @@ class Crossing(NamedTuple):
     edges: np.ndarray  # own rows edges[i]:edges[i + 1] hold keys[i]
     before: np.ndarray  # other rows before[i]:through[i] tie with it
     through: np.ndarray  # the very same array as `before` where nothing ties
+    groups: Groups
 
 
 class Steps(NamedTuple):
@@ -58,13 +59,12 @@ def cross(window: Window) -> Crossing:
             through[tied] = others.searchsorted(keys[tied], "right")
             through += window.other_rows.start
     before += window.other_rows.start
-    return Crossing(keys, edges, before, through)
+    return Crossing(keys, edges, before, through, groups_of(keys))
 
 
 def steps_in(window: Window, crossing: Crossing | None = None) -> Steps:
     own, other = window.own, window.other
-    keys, edges, before, through = crossing or cross(window)
-    groups = groups_of(keys)
+    _, edges, before, through, groups = crossing or cross(window)
     fp0 = other.mass_before(before, groups)
     fp1 = fp0 if through is before else other.mass_before(through, groups)
     running, base = edges if own.running is None else own.running.take(edges), own.base.take(groups)

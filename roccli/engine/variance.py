@@ -129,13 +129,12 @@ def bessel(units: Any) -> Any:
 def _placements_in(window: Window) -> list[tuple[Groups, np.ndarray]]:
     """Each class's sorted rows: their groups and their placements. One search serves both classes."""
     (positives, own_rows), (negatives, other_rows) = window.parts
-    keys, edges, before, through = cross(window)
+    keys, edges, before, through, groups = cross(window)
 
     def twice_mass(side: Side, low: np.ndarray, high: np.ndarray, groups: Groups) -> np.ndarray:
         mass = side.mass_before(low, groups)
         return mass + (mass if high is low else side.mass_before(high, groups))
 
-    groups = groups_of(keys)
     twice_total = 2 * negatives.total[groups]
     own = (twice_total - twice_mass(negatives, before, through, groups)) / twice_total
     if len(keys) < own_rows.stop - own_rows.start:

@@ -57,6 +57,9 @@ def _choose(values: np.ndarray, spelling: Spelling, add: Callable[[pa.Array], np
     """Add a column's pieces, and return the place of each row's."""
     if len(values) > 1 and not values.strides[0]:
         return _choose(values[:1], spelling, add)
+    if values.dtype.kind == "i" and int(values.max()) - (low := int(values.min())) < len(values):
+        # Labels, and counts along a curve, take few values.
+        return add(_spell_numbers(np.arange(low, int(values.max()) + 1))).take(values - np.int64(low))
     starts_run = np.append(True, values[1:] != values[:-1])
     # Along a curve one rate stands still while the other moves, so spelling each run once saves half the work.
     if np.count_nonzero(starts_run) < 0.75 * len(values):

@@ -9,10 +9,10 @@ from pytest import approx
 from scipy import stats
 
 from roccli import RoccliError
-from roccli.engine import averages
 from roccli.engine.cases import Cases, Sample
 from roccli.engine.comparison import cases_needed, difference
 from roccli.engine.intervals import METHODS, Confidence, benjamini_hochberg
+from roccli.engine.mean_intervals import class_mean_interval, mean_difference, mean_interval
 from roccli.engine.measures import auc
 from roccli.engine.ranking import rank
 from roccli.engine.uncertainty import auc_interval, effective_sizes
@@ -275,15 +275,13 @@ def test_a_mean_difference_is_paired_by_group(method):
     shared = rng.normal(labels * rng.uniform(0, 2, 400)[groups])
     own, baseline = (ranked(labels, shared + rng.normal(0, noise, 8000), groups=groups) for noise in (0.8, 0.9))
     diffs, settings = auc(own) - auc(baseline), (Confidence(method), Listener())
-    found = numbers(
-        averages.mean_difference(own, baseline, True, np.arange(400), np.ones(400), {"x": diffs}, *settings)
-    )
+    found = numbers(mean_difference(own, baseline, True, np.arange(400), np.ones(400), {"x": diffs}, *settings))
     expected = stats.ttest_rel(auc(own), auc(baseline))
     bounds, slack = tuple(expected.confidence_interval()), 1e-9 if method == "delong" else 0.001
     assert (found["delong_stat"], found["delong_p"]) == approx((expected.statistic, expected.pvalue))
     assert (found["ci_low"], found["ci_high"]) == approx(bounds, abs=slack)
     assert (found["x_diff_ci_low"], found["x_diff_ci_high"]) == approx(bounds, abs=0.001)
-    unchanged = numbers(averages.mean_difference(own, own, True, np.arange(400), np.ones(400), {}, *settings))
+    unchanged = numbers(mean_difference(own, own, True, np.arange(400), np.ones(400), {}, *settings))
     assert (unchanged["same"], unchanged["ci_low"], unchanged["p"]) == (1, 0, 1)
 
 
@@ -291,7 +289,7 @@ def test_a_mean_over_groups_allows_for_an_unseen_kind_of_group():
     labels, kept = np.arange(4000) % 2, np.arange(20)
     score = ranked(labels, labels, groups=kept.repeat(200))
     listener = Listener()
-    found = averages.mean_interval(score, kept, np.ones(20), {"auc": auc(score)}, Confidence(), listener)
+    found = mean_interval(score, kept, np.ones(20), {"auc": auc(score)}, Confidence(), listener)
     assert "these 20 lack" in listener.notes[0]
     assert found["ci_low"] == approx(interval(ranked(labels[:40], labels[:40]))["ci_low"])
 
@@ -299,7 +297,7 @@ def test_a_mean_over_groups_allows_for_an_unseen_kind_of_group():
 def class_mean(labels, scores, shares, method="guarded", **options):
     classes = [ranked(labels == k, column, **options) for k, column in enumerate(scores)]
     rows = [(np.flatnonzero(labels == k), np.flatnonzero(labels != k)) for k in range(len(scores))]
-    return averages.class_mean_interval(classes, rows, np.array(shares), Confidence(method), Listener())
+    return class_mean_interval(classes, rows, np.array(shares), Confidence(method), Listener())
 
 
 @pytest.mark.parametrize("design", ["plain", "weights", "counts"])
