@@ -125,13 +125,11 @@ def _rows_of(
     if options.average and own.groups:
         kept, shares = averaged_groups(own._replace(kept=own.kept[baseline.ranked.defined[own.kept]]), options.average)
         changes = {name: diffs[name][kept] for name in bounded}
-        rows = mean_difference(*sides, paired, kept, shares, changes, confidence, listener) | {
-            "average": options.average
-        }
+        rows = mean_difference(*sides, paired, kept, shares, changes, confidence, listener)
         rows |= {name: averages.mean(column[kept], shares) for name, column in measured.items()}
         rows |= {name: column[kept].sum() for name, column in sizes.items()}
         counts = {"groups": len(kept), "groups_skipped": own.ranked.group_count - len(kept)}
-        return MEAN, rows | auc.standardized(rows, options) | counts
+        return MEAN, {"average": options.average} | rows | auc.standardized(rows, options) | counts
     rows = difference(*sides, paired, confidence, listener) | measured
     if bounded:
         first, second = ({name: named[name] for name in bounded} for named in metrics)
