@@ -153,17 +153,11 @@ def _run(analysis: ModuleType, data: Any, keywords: dict[str, Any], baseline_lab
             return Plan(table, request, listener)
 
         if baseline_labels is None:
-            return analysis.run(
-                read(plan(_with_classes(memory, options, data is not None), options)), options, listener
-            )
-        if (
-            options.by
-            or options.where
-            or any(getattr(options, name) is not None for name in ("weight", "count", "cluster", "time"))
-        ):
-            raise RoccliError(
-                "with baseline_labels, there can be no other column, since it would describe one set of rows"
-            )
+            table = _with_classes(memory, options, data is not None)
+            return analysis.run(read(plan(table, options)), options, listener)
+        if options.by or options.where or options.given.keys() & {"weight", "count", "cluster", "time"}:
+            problem = "with baseline_labels, there can be no other column, since it would describe one set of rows"
+            raise RoccliError(problem)
         (label,) = _columns(baseline_labels, "label", memory, data is not None)
         return analysis.run(read(*unpaired_plans(plan, memory, memory, options, label)), options, listener)
 

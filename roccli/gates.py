@@ -55,6 +55,8 @@ def field_named(typed: str, known: Sequence[str], purpose: str, others: Sequence
     offered = list(dict.fromkeys([*known, *others]))
     needs = fields.describe(typed).needs
     hint = f"It needs {needs}. " if needs else suggestion(typed, offered)
+    if "diff" in known and fields.parse(typed).base == "auc":
+        hint = "Here ci_low and ci_high bound the difference. For the bounds of one AUC, run roccli auc. "
     raise RoccliError(f"there is no field {quoted(typed)} to {purpose}", f"{hint}The fields are {', '.join(offered)}.")
 
 

@@ -38,16 +38,11 @@ def run(datasets: Iterable[Dataset], options: Options, listener: Listener, may_s
     def curves(shown: Table) -> list[Curves]:
         """Of thousands of scores, only those that are shown are ranked alone, to be drawn."""
         names = dict.fromkeys(shown.column("score").tolist())
-        by_name = [{score.name: score for score in dataset.scores} for dataset in screened]
-        few = [
-            d._replace(scores=[own[name] for name in names if name in own])
-            for d, own in zip(screened, by_name, strict=True)
-        ]
+        by_name = [({score.name: score for score in dataset.scores}, dataset) for dataset in screened]
+        few = [dataset._replace(scores=[own[name] for name in names if name in own]) for own, dataset in by_name]
         alone = options.replace(**dict.fromkeys(("min", "max", "min_auc", "sort", "limit")))
-        return (
-            curves_of(shown)
-            + run([dataset for dataset in few if dataset.scores], alone, Listener(), may_stack=False).curves()
-        )
+        again = run([dataset for dataset in few if dataset.scores], alone, Listener(), may_stack=False)
+        return curves_of(shown) + again.curves()
 
     return pipeline.result([*INTERVAL_FIELDS, *METRICS], curves if screened else None)
 
@@ -76,11 +71,8 @@ def metrics_of(score: RankedScore, options: Measures) -> dict[str, Metric]:
     part, metrics = options.partial_range, {}
     for name in options.metric_names:
         field, at, point = name.partition("@")
-        metrics[name] = (
-            part.measure
-            if part and name == "pauc"
-            else metric_named(field + at + score.in_numbers(point), score.fitted_on)
-        )
+        spelled = field + at + score.in_numbers(point)
+        metrics[name] = part.measure if part and name == "pauc" else metric_named(spelled, score.fitted_on)
         if metrics[name].needs_probabilities and options.combine and not score.is_probability:
             # Markers are seldom probabilities, and their combination always is.
             del metrics[name]

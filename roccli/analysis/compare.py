@@ -16,7 +16,7 @@ from roccli.engine.comparison import difference
 from roccli.engine.intervals import holm
 from roccli.engine.mean_intervals import mean_difference
 from roccli.engine.measures import METRICS, measure
-from roccli.errors import RoccliError
+from roccli.errors import RoccliError, listed
 from roccli.gates import Gate
 from roccli.listener import Listener
 from roccli.options import option
@@ -116,11 +116,11 @@ def _rows_of(
     values, theirs = (measure(ranked, named) if named else {} for ranked, named in zip(sides, metrics, strict=True))
     with np.errstate(invalid="ignore"):
         diffs = {name: values[name] - theirs[name] for name in values}
-    measured = {
-        k: v
-        for name in values
-        for k, v in ((name, values[name]), (f"baseline_{name}", theirs[name]), (f"{name}_diff", diffs[name]))
-    }
+    measured: dict[str, np.ndarray] = {}
+    for name in values:
+        measured |= {name: values[name], f"baseline_{name}": theirs[name], f"{name}_diff": diffs[name]}
+    if left_out := [name for name in options.metric_names if name not in values]:
+        listener.warn(f"{listed(left_out)} compares only scores that are both probabilities", own.title)
     sizes = {"n_pos": own.ranked.positives.cases, "n_neg": own.ranked.negatives.cases}
     if options.average and own.groups:
         kept, shares = averaged_groups(own._replace(kept=own.kept[baseline.ranked.defined[own.kept]]), options.average)

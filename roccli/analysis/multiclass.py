@@ -111,19 +111,13 @@ def _add_table(pipeline: Pipeline, datasets: list[Dataset], options: Options) ->
             everyone = (shared.ranked.positives.cases + shared.ranked.negatives.cases)[codes]
             pipeline.add(shared, codes, {"class": name, "n_pos": 0, "n_neg": everyone, "auc": np.nan}, drawn=False)
     for average in averages:
+        averaged = scores
         if average == "hand_till":
             (table,) = whole.parts
             weights = rivals_alike(table["label"], table.get("weight"), table.get("group"))
             alike, _ = each_class(whole._replace(parts=[table | {"weight": weights}], counted=False))
-            values = _average(
-                [score._replace(kept=own.kept) for score, own in zip(alike, scores, strict=True)],
-                rows,
-                average,
-                options,
-                listener,
-            )
-        else:
-            values = _average(scores, rows, average, options, listener)
+            averaged = [score._replace(kept=own.kept) for score, own in zip(alike, scores, strict=True)]
+        values = _average(averaged, rows, average, options, listener)
         pipeline.add(shared, codes, {"average": average, **auc.of_groups(values, codes)}, drawn=False)
     if options.average and options.draws:
         pipeline.also_drawn = [*pipeline.also_drawn, *scores]
@@ -152,7 +146,9 @@ def _average(
 ) -> dict[str, Any]:
     """In each group, over the classes that it holds and that were not skipped."""
     classes: list[Ranked] = [score.ranked for score in scores]
-    counts = np.array([np.isin(np.arange(len(score.auc)), score.kept) & score.ranked.defined for score in scores])
+    counts = np.zeros((len(scores), len(scores[0].auc)), bool)
+    for own, score in zip(counts, scores, strict=True):
+        own[score.kept] = score.ranked.defined[score.kept]
     # Hand and Till define their average for the AUC alone.
     metrics = {} if average == "hand_till" else auc.metrics_of(scores[0], options)
     if average == "micro":
@@ -163,11 +159,9 @@ def _average(
         values, rows, counts = [measure(classes[0], {"auc": AUC} | metrics)], [pooled_rows], classes[0].defined[None]
     else:
         values = [{"auc": score.auc} | (measure(score.ranked, metrics) if metrics else {}) for score in scores]
-    shares = counts * (
-        np.array([r.positives.amount(r.positives.total, np.arange(r.group_count)) for r in classes])
-        if average == "weighted"
-        else 1.0
-    )
+    shares = counts * 1.0
+    if average == "weighted":
+        shares *= [ranked.positives.amount(ranked.positives.total, np.arange(ranked.group_count)) for ranked in classes]
     with np.errstate(invalid="ignore"):
         totals = shares.sum(axis=0)
         means = {

@@ -165,29 +165,17 @@ class Measures(Intervals):
 
     @property
     def partial_range(self) -> Range | None:
-        return (
-            Range("fpr", *self.fpr_range)
-            if self.fpr_range
-            else Range("tpr", *self.tpr_range)
-            if self.tpr_range
-            else None
-        )
+        axis, ends = ("fpr", self.fpr_range) if self.fpr_range else ("tpr", self.tpr_range)
+        return Range(axis, *ends) if ends else None
 
     @cached_property
     def metric_names(self) -> list[str]:
         """The measures beside the AUC, as they were typed."""
         typed = [name.strip().lower() for given in self.metric for name in given.split(",")]
         known = {fields.parse(name).metric for name in typed}
-        needed = [
-            n.metric
-            for n in self.needed_fields
-            if (n.base in METRICS or n.point) and n.base != "group" and n.metric not in known
-        ]
-        return [
-            name
-            for name in dict.fromkeys(typed + needed + ["pauc"] * bool(self.partial_range))
-            if name not in ("", "auc")
-        ]
+        needed = [n.metric for n in self.needed_fields if (n.base in METRICS or n.point) and n.base != "group"]
+        names = typed + [name for name in needed if name not in known] + ["pauc"] * bool(self.partial_range)
+        return [name for name in dict.fromkeys(names) if name not in ("", "auc")]
 
     @cached_property
     def bounded_metrics(self) -> list[str]:

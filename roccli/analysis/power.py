@@ -1,10 +1,11 @@
 """`power`: how many positives and negatives a study or a test set needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from roccli.analysis.compare import pairs_in
 from roccli.analysis.options import Intervals
 from roccli.analysis.pipeline import Pipeline
-from roccli.analysis.scores import RankedScore, rank_score
+from roccli.analysis.scores import RankedScore
 from roccli.engine.power import Binormal, Goal, Pilot, Population, formula_cases, simulated_sizes, sizes_of
 from roccli.engine.same_model import same_model
 from roccli.engine.uncertainty import effective_sizes
@@ -65,7 +66,7 @@ class Options(Intervals, without=_NOT_TAKEN):
 
 def run(datasets: Iterable[Dataset], options: Options, listener: Listener) -> Result:
     pipeline = Pipeline("power", options, listener)
-    for own, baseline in _pairs(datasets, pipeline, options):
+    for own, baseline in pairs_in((_checked(dataset, options) for dataset in datasets), pipeline):
         pilot, goal = _pilot(own, baseline, options, listener)
         pipeline.table.add({**own.identity, "baseline": baseline.column.name, **_sizes(pilot, goal, options, listener)})
     if not len(pipeline.table):
@@ -78,19 +79,12 @@ def run(datasets: Iterable[Dataset], options: Options, listener: Listener) -> Re
     return pipeline.result()
 
 
-def _pairs(
-    datasets: Iterable[Dataset], pipeline: Pipeline, options: Options
-) -> Iterator[tuple[RankedScore, RankedScore]]:
-    for dataset in datasets:
-        if options.auc is not None or "null" in options.given:
-            raise RoccliError("--auc and --null plan without a pilot file", "Leave out the file, or give --diff.")
-        if dataset.baseline is None or (options.diff is None and options.width is None):
-            raise RoccliError("a pilot file plans a comparison", "Add --baseline COL, and --diff D or --width W.")
-        pipeline.describe(dataset)
-        for column in dataset.scores:
-            rows = dataset.complete([column, dataset.baseline])
-            own, baseline = (rank_score(rows, side, options, keep_order=True) for side in (column, dataset.baseline))
-            yield pipeline.checked(own), pipeline.checked(baseline)
+def _checked(pilot: Dataset, options: Options) -> Dataset:
+    if options.auc is not None or "null" in options.given:
+        raise RoccliError("--auc and --null plan without a pilot file", "Leave out the file, or give --diff.")
+    if pilot.baseline is None or (options.diff is None and options.width is None):
+        raise RoccliError("a pilot file plans a comparison", "Add --baseline COL, and --diff D or --width W.")
+    return pilot
 
 
 def _pilot(own: RankedScore, baseline: RankedScore, options: Options, listener: Listener) -> tuple[Pilot, Goal]:

@@ -56,9 +56,8 @@ class Features(NamedTuple):
     def of_class(self, label: int) -> tuple[np.ndarray, np.ndarray | None]:
         assert self.usable is not None
         rows = np.flatnonzero(self.usable["label"] == label)
-        return self.values.take(self.usable["row"][rows], axis=1), self.usable["weight"][
-            rows
-        ] if "weight" in self.usable else None
+        weights = self.usable["weight"][rows] if "weight" in self.usable else None
+        return self.values.take(self.usable["row"][rows], axis=1), weights
 
     def regression(self, plan: Plan) -> Regression:
         """The fit of `--combine`, with its warnings and its equation said."""
@@ -80,10 +79,8 @@ class Features(NamedTuple):
 def read_features(plan: Plan, labelled: bool = True, into: str | None = None) -> Features:
     """With `into`, every column is also kept as text."""
     main, request = plan.main, plan.request
-    if labelled:
-        scores = [main.score(found.role) for found in add_label_and_scores(plan, request.score)]
-    else:
-        scores = [main.score(found.role) for found in add_scores(plan, request.score)]
+    add = add_label_and_scores if labelled else add_scores
+    scores = [main.score(found.role) for found in add(plan, request.score)]
     if into is not None and (main.has(into) or len(set(main.table.names)) < len(main.table.names)):
         raise RoccliError(
             f"with {quoted(into)} added, a column name would be repeated", "Give every column its own name."
@@ -126,12 +123,8 @@ def run(plan: Plan, fit: Plan | None, options: Options, draws: bool) -> tuple[di
         )
     usable = features.usable
     if options.into is not None or usable is None:
-        copies = {name: features.frame.columns[f"copy {k}"] for k, name in enumerate(plan.main.table.names)}
-        return (
-            {name: arrow.as_objects(cells) for name, cells in copies.items()} | {options.into or "": scores},
-            features,
-            direction,
-        )
+        copies = [arrow.as_objects(features.frame.columns[f"copy {k}"]) for k in range(len(plan.main.table.names))]
+        return dict(zip(plan.main.table.names, copies, strict=True)) | {options.into or "": scores}, features, direction
     weights = {"weight" if options.count is None else "count": usable["weight"]} if "weight" in usable else {}
     return {"label": usable["label"], "score": scores[usable["row"]], **weights}, features, direction
 

@@ -58,29 +58,16 @@ def _ranked(dataset: Dataset, scores: Sequence[ScoreColumn], keep_order: bool) -
     def stacked(part: Rows) -> Rows:
         values = np.array([part[score.role] for score in scores]) * signs
         others: Rows = {role: np.tile(part[role], len(scores)) for role in ("weight", "cluster") if role in part}
-        return {
-            "score": values.ravel(),
-            "group": np.arange(len(scores), dtype=np.int32).repeat(values.shape[1]),
-            **others,
-        }
+        groups = np.arange(len(scores), dtype=np.int32).repeat(values.shape[1])
+        return {"score": values.ravel(), "group": groups, **others}
 
     dropped = None if dataset.dropped is None else np.zeros(len(scores) + 1, np.int64)
-    groups = ScoresAsGroups(scores)
-    stack = dataset._replace(parts=list(map(stacked, dataset.parts)), groups=groups, dropped=dropped).complete(
-        [_STACKED]
-    )
+    groups, every = ScoresAsGroups(scores), np.arange(len(scores))
+    stack = dataset._replace(parts=list(map(stacked, dataset.parts)), groups=groups, dropped=dropped)
+    stack = stack.complete([_STACKED])
     ranked = rank_rows(stack, _STACKED, keep_order)
     for code in np.flatnonzero(~ranked.defined).tolist():
         require_both_classes(
             [side.cases[code] for side in ranked.sides], Place(scores[code].file, column=scores[code].name)
         )
-    return RankedScore(
-        dataset.identity,
-        _STACKED,
-        ranked,
-        auc(ranked),
-        groups,
-        np.arange(len(scores)),
-        stack.dropped,
-        dataset.unmatched,
-    )
+    return RankedScore(stack.identity, _STACKED, ranked, auc(ranked), groups, every, stack.dropped, stack.unmatched)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from roccli import fields
 from roccli.analysis import auc, threshold
 from roccli.analysis.options import Measures
@@ -22,22 +24,12 @@ class Options(threshold.OperatingPoint, Measures):
 def run(datasets: Iterable[Dataset], options: Options, listener: Listener) -> Result:
     pipeline = Pipeline("table", options, listener)
     # Any other field of `threshold` joins these when a gate or --sort names it.
-    wanted = [
-        "point",
-        "direction",
-        "threshold",
-        "threshold_next",
-        *RATES,
-        "cost",
-        *(name.base for name in options.needed_fields),
-    ]
+    needed = [name.base for name in options.needed_fields]
+    wanted = ["point", "direction", "threshold", "threshold_next", *RATES, "cost", *needed]
     for score in pipeline.scores(datasets, keep_rows=options.resamples_rows):
         _, areas = auc.rows_of(score, options, listener)
         codes, rates = threshold.rows_of(score, options, listener)
-        rows = {
-            name: values if isinstance(values, str) else values.repeat(len(options.points))
-            for name, values in areas.items()
-        }
+        rows = auc.of_groups(areas, np.arange(len(areas["auc"])).repeat(len(options.points)))
         rows |= {name: rates[name] for base in wanted for name in rates if fields.parse(name).base == base}
         pipeline.add(score, codes, rows)
     auc.adjust_for_screening(pipeline.table)

@@ -56,13 +56,17 @@ class OperatingPoint(Intervals):
         if not 0 < self.cost_fp + self.cost_fn < math.inf:
             raise RoccliError("--cost-fp and --cost-fn must be finite, 0 or more, and not both 0")
 
+    @property
+    def has_costs(self) -> bool:
+        return "cost_fp" in self.given or "cost_fn" in self.given
+
     @cached_property
     def points(self) -> list[str]:
         """Costs alone choose the method `cost`. With any other way of choosing, they only add the field `cost`."""
         rates = [
             f"{name}:{rate!r}".removesuffix(".0") for name in ("fpr", "tpr") for rate in getattr(self, f"at_{name}")
         ]
-        usual = "cost" if "cost_fp" in self.given or "cost_fn" in self.given else "youden"
+        usual = "cost" if self.has_costs else "youden"
         return list(dict.fromkeys([*(f"at:{text}" for text in self.at), *rates])) or [(self.method or usual).lower()]
 
     @property
@@ -70,11 +74,7 @@ class OperatingPoint(Intervals):
         return super().chooses_thresholds or not all(point.startswith("at:") for point in self.points)
 
     def rule_for(self, point: str, score: RankedScore) -> Rule:
-        shows_cost = (
-            {"cost_fp", "cost_fn"} & self.given.keys()
-            or point == "cost"
-            or any(n.base == "cost" for n in self.needed_fields)
-        )
+        shows_cost = self.has_costs or point == "cost" or any(name.base == "cost" for name in self.needed_fields)
         if point.startswith("at:") and not score.column.words and number_in(point[3:]) is None:
             raise RoccliError(f"--at cannot be {quoted(point[3:])}", "Give a score, as in --at 0.5.")
         rule = Rule("cost") if point == "cost" else rule_named(score.in_numbers(point))
@@ -107,12 +107,7 @@ def rows_of(score: RankedScore, options: OperatingPoint, listener: Listener) -> 
             rows |= rate_intervals(ranked, found, rows, rule.prevalence, critical_value(options.level))
         if rule.method != "at" and not score.column.words:
             rows["threshold_next"] = _next_scores(score, found)
-        each_point.append(
-            {
-                name: column if equals[codes].all() else np.where(equals > 0, column, np.nan)
-                for name, column in rows.items()
-            }
-        )
+        each_point.append(rows if equals[codes].all() else {k: np.where(equals, v, np.nan) for k, v in rows.items()})
     shared = [name for name in each_point[0] if all(name in rows for rows in each_point)]
     rows = {name: np.column_stack([own[name][codes] for own in each_point]).ravel() for name in shared}
     named = {"point": np.tile(np.array(options.points, object), len(codes))} if len(rules) > 1 else {}
@@ -143,7 +138,5 @@ def _next_scores(score: RankedScore, found: Points) -> np.ndarray:
     nearest = points.next_scores(score.ranked, found)
     if score.fitted_on is None:
         return nearest
-    fitted = points.next_scores(
-        score.fitted_on, points.at(score.fitted_on, found.thresholds[:1], np.zeros(1, np.int32))
-    )
+    fitted = points.next_scores(score.fitted_on, points.at(score.fitted_on, found.thresholds[:1]))
     return (np.fmin if score.ranked.lower else np.fmax)(nearest, fitted)

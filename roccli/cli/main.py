@@ -58,13 +58,8 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_piped = not args and not ctx.resilient_parsing and sys.stdin is not None and not sys.stdin.isatty()
         if is_piped or (args and args[0] not in COMMANDS + OWN_OPTIONS):
-            if (
-                args
-                and args[0].replace("-", "").isalpha()
-                and not args[0].startswith("-")
-                and not os.path.exists(args[0])
-                and not ctx.resilient_parsing
-            ):
+            is_word = args and args[0][:1].isalpha() and args[0].replace("-", "").isalpha()
+            if is_word and not os.path.exists(args[0]) and not ctx.resilient_parsing:
                 remedy = f"{suggestion(args[0], COMMANDS)}The commands are {', '.join(COMMANDS)}."
                 raise RoccliError(f"there is no such command or file as {quoted(args[0])}", remedy)
             args = ["auc", *args]

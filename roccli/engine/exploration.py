@@ -8,6 +8,7 @@ from roccli.engine import points, score_bins, shapes, thresholds
 from roccli.engine.measures import METRICS, measure
 from roccli.engine.points import Points
 from roccli.engine.ranking import Ranked, orient
+from roccli.engine.rules import Rule
 from roccli.engine.score_bins import Bins
 from roccli.engine.shapes import Line
 
@@ -24,7 +25,7 @@ class Exploration(NamedTuple):
 
 def explore(ranked: Ranked, fitted_on: Ranked | None, most_stops: int, pixels: int, bins: int | None) -> Exploration:
     """The start is chosen on `fitted_on`, if that is given. With no `bins`, each value gets a bar."""
-    best, _ = thresholds.choose(fitted_on or ranked, thresholds.Rule())
+    best, _ = thresholds.choose(fitted_on or ranked, Rule())
     stops = points.landmarks(ranked, most_stops, best.thresholds)
     start = int(np.argmax(stops.thresholds == best.thresholds))
     with np.errstate(over="ignore", invalid="ignore"):

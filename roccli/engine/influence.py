@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roccli.engine.cases import Cases, Sample
+from roccli.engine.cases import Cases, Sample, pooled
 from roccli.engine.ranking import Ranked
 from roccli.engine.variance import Spread, class_sums, combine, placements, powers, spread_of_rows
 
@@ -19,18 +19,14 @@ class UnitCodes(NamedTuple):
     @classmethod
     def of(cls, samples: Sequence[Sample], names: Sequence[Any], group_count: int) -> "UnitCodes":
         """A name that occurs in several groups is a unit in each."""
-        count = max(int(each.max(initial=0)) for each in names) + 1
-        groups = np.zeros(count, np.intp)
+        groups = np.zeros(max(int(each.max(initial=0)) for each in names) + 1, np.intp)
         if group_count > 1:
-            pairs = [
-                (sample.groups_or_zeros.astype(np.int64), each) for sample, each in zip(samples, names, strict=True)
-            ]
-            for codes, each in pairs:
-                groups[each] = codes
-            if not all(np.array_equal(groups[each], codes) for codes, each in pairs):
-                keys = np.concatenate([codes * count + each for codes, each in pairs])
-                distinct, inverse = np.unique(keys, return_inverse=True)
-                return cls(np.split(inverse, np.cumsum([len(each) for each in names])[:-1]), distinct // count)
+            named = [sample._replace(clusters=each) for sample, each in zip(samples, names, strict=True)]
+            for sample in named:
+                groups[sample.clusters] = sample.groups_or_zeros
+            if not all(np.array_equal(groups[sample.clusters], sample.groups_or_zeros) for sample in named):
+                units, groups = pooled(named).units()
+                return cls(np.split(units, np.cumsum([len(each) for each in names])[:-1]), groups)
         return cls(list(names), groups)
 
     def sum(self, sample: int, values: np.ndarray | None) -> np.ndarray:

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from roccli.engine.probabilities import Loss as Loss
-from roccli.engine.probabilities import Recalibration
-from roccli.engine.probabilities import require_probabilities as require_probabilities
+from roccli.engine.probabilities import Loss, Recalibration, require_probabilities
 from roccli.engine.ranking import Ranked, Window
 from roccli.engine.steps import Partial, Steps, cross, fold, merge, steps_in
 

@@ -53,8 +53,9 @@ def threshold_keys(ranked: Ranked, thresholds: np.ndarray) -> np.ndarray:
     return orient(np.where(np.isfinite(rounded), rounded, thresholds), ranked.lower)
 
 
-def at(ranked: Ranked, thresholds: np.ndarray, groups: np.ndarray) -> Points:
-    """Thresholds are inclusive. One that is NaN calls no row."""
+def at(ranked: Ranked, thresholds: np.ndarray, groups: np.ndarray | None = None) -> Points:
+    """Thresholds are inclusive. One that is NaN calls no row. They are all of the first group, unless `groups` says."""
+    groups = np.zeros(len(thresholds), np.int32) if groups is None else groups
     keys = threshold_keys(ranked, thresholds)
     keys = with_groups(keys, groups) if ranked.group_count > 1 else keys
     order = np.argsort(keys, kind="stable")
@@ -69,12 +70,15 @@ def at(ranked: Ranked, thresholds: np.ndarray, groups: np.ndarray) -> Points:
     return Points(groups, thresholds, *called)
 
 
+def at_one(ranked: Ranked, threshold: float) -> Points:
+    """The same threshold in each group."""
+    return at(ranked, np.full(ranked.group_count, threshold), np.arange(ranked.group_count, dtype=np.int32))
+
+
 def origins(ranked: Ranked) -> Points:
     """The point of each group that calls no row positive. No threshold does that where a score is infinite."""
-    groups = np.arange(ranked.group_count, dtype=np.int32)
-    beyond = at(ranked, np.full(len(groups), -np.inf if ranked.lower else np.inf), groups)
-    nothing = np.zeros(len(groups), np.int64)
-    return Points(groups, np.where((beyond.tp > 0) | (beyond.fp > 0), np.nan, beyond.thresholds), nothing, nothing)
+    groups, beyond, tp, fp = at_one(ranked, -np.inf if ranked.lower else np.inf)
+    return Points(groups, np.where((tp > 0) | (fp > 0), np.nan, beyond), 0 * tp, 0 * fp)
 
 
 def distinct_points(window: Window, lower: bool) -> Points:
@@ -106,10 +110,7 @@ def sweep(ranked: Ranked, count: int) -> Points:
     thresholds = (np.maximum if ranked.lower else np.minimum).accumulate(thresholds, axis=1)
     points = at(ranked, thresholds.ravel(), np.repeat(groups, count))
     # Only an infinite threshold reaches the rows that score infinitely low.
-    ends, reached = (
-        at(ranked, np.full(len(groups), np.inf if ranked.lower else -np.inf), groups),
-        points.take(slice(count - 1, None, count)),
-    )
+    ends, reached = at_one(ranked, np.inf if ranked.lower else -np.inf), points.take(slice(count - 1, None, count))
     return _from_origins(ranked, [points, ends.take((ends.tp > reached.tp) | (ends.fp > reached.fp))])
 
 
@@ -118,8 +119,7 @@ def landmarks(ranked: Ranked, count: int, including: np.ndarray) -> Points:
     windows = ranked.walk(partial(_spread_in_window, count // 2))
     keys = [_spread(count // 2, np.concatenate(pieces)) for pieces in zip(*windows, strict=True)]
     keys.append(orient(including[~np.isnan(including)], ranked.lower))
-    thresholds = orient(np.unique(np.concatenate(keys)), ranked.lower)
-    found = at(ranked, thresholds, np.zeros(len(thresholds), np.int32))
+    found = at(ranked, orient(np.unique(np.concatenate(keys)), ranked.lower))
     return _from_origins(ranked, [found.take((found.tp > 0) | (found.fp > 0))])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from roccli.engine import points
 from roccli.engine.intervals import wilson
-from roccli.engine.measures import require_probabilities
+from roccli.engine.probabilities import require_probabilities
 from roccli.engine.ranking import Ranked, Window
 from roccli.engine.shapes import Band, Line, prevalence
 
@@ -32,7 +32,7 @@ def calibration(ranked: Ranked, bins: int, z: float) -> tuple[Line, Band]:
 def decision_curve(ranked: Ranked) -> Line:
     """The net benefit of acting on the rows that score at least each threshold."""
     require_probabilities(ranked, "--kind decision")
-    called = points.at(ranked, RISK_THRESHOLDS, np.zeros(len(RISK_THRESHOLDS), np.int32))
+    called = points.at(ranked, RISK_THRESHOLDS)
     return Line(RISK_THRESHOLDS, points.confusion(ranked, called, ["net_benefit"])["net_benefit"])
 
 

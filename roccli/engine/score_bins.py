@@ -90,7 +90,7 @@ def shares_called(ranked: Ranked, found: Points) -> np.ndarray:
 
 def _shares_at(ranked: Ranked, edges: np.ndarray) -> np.ndarray:
     """The first edge calls no case, and the last calls all."""
-    inner = points.at(ranked, edges[1:-1], np.zeros(len(edges) - 2, np.int32))
+    inner = points.at(ranked, edges[1:-1])
     return np.pad(shares_called(ranked, inner), ((0, 0), (1, 1)), constant_values=(0, 1))
 
 

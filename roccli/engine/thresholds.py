@@ -10,9 +10,7 @@ from roccli.engine import points
 from roccli.engine.ordering import run_edges
 from roccli.engine.points import Points
 from roccli.engine.ranking import Groups, Ranked, Window, orient, with_groups, without_groups
-from roccli.engine.rules import METHODS as METHODS
-from roccli.engine.rules import Rule as Rule
-from roccli.engine.rules import rule_named as rule_named
+from roccli.engine.rules import Rule
 from roccli.engine.steps import Steps, cross, steps_in, worth
 
 QUOTAS = ("top", "top_share")
@@ -57,10 +55,9 @@ def finalists(ranked: Ranked, rules: Sequence[Rule], window: Window, steps: Step
 def decide(ranked: Ranked, rule: Rule, offered: Iterable[Points]) -> tuple[Points, np.ndarray]:
     """The rule's choice between the finalists of all windows and calling no row."""
     count = ranked.group_count
-    groups = np.arange(count, dtype=np.int32)
     if rule.method == "at":
-        return points.at(ranked, np.full(count, rule.target), groups), np.ones(count, np.intp)
-    chosen = Points(groups, np.full(count, np.nan), *np.zeros((2, count), np.int64))
+        return points.at_one(ranked, rule.target), np.ones(count, np.intp)
+    chosen = Points(np.arange(count, dtype=np.int32), np.full(count, np.nan), *np.zeros((2, count), np.int64))
     best = points.join([chosen, *offered])
     best = best.take(np.argsort(best.groups, kind="stable"))
     best = best.take(_best(ranked, rule, best.groups, best.tp, best.fp))

@@ -82,7 +82,7 @@ class FigureOptions(LookOptions):
     def check(self) -> None:
         # What follows at: may be a level, which only the scores can check.
         if self.mark is not None and not self.mark.startswith("at:"):
-            from roccli.engine.thresholds import rule_named
+            from roccli.engine.rules import rule_named
 
             rule_named(self.marked_point)
 

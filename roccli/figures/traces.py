@@ -12,6 +12,7 @@ from roccli.engine.distributions import critical_value
 from roccli.engine.measures import AUC, METRICS, auc, measure
 from roccli.engine.ordering import run_edges
 from roccli.engine.ranking import Ranked, rank
+from roccli.engine.rules import rule_named
 from roccli.engine.shapes import Band, Line
 from roccli.engine.uncertainty import effective_sizes
 from roccli.errors import RoccliError, quoted
@@ -120,7 +121,7 @@ def _trace(chart: Chart, identity: Row, ranked: Ranked, rows: Columns, curves: C
     if kind.summary and kind.summary not in values:
         values[kind.summary] = measure(ranked, {kind.summary: METRICS.get(kind.summary, AUC)})[kind.summary].item()
     if chart.options.mark is not None and "mark" in kind.takes:
-        rule = thresholds.rule_named(curves.in_numbers(chart.options.marked_point))
+        rule = rule_named(curves.in_numbers(chart.options.marked_point))
         cutoffs.append(thresholds.choose(curves.fitted_on or ranked, rule)[0].thresholds.item())
     return Trace(identity, ranked, values, line, band, _cutoff_rows(ranked, cutoffs, curves.words), curves.words)
 
@@ -151,7 +152,7 @@ def _cutoff_rows(ranked: Ranked, cutoffs: list[float], words: Mapping[float, str
     """With the next score, which says how far a cut-off may be rounded without changing any call."""
     if not cutoffs:
         return []
-    found = points.at(ranked, np.array(cutoffs), np.zeros(len(cutoffs), np.int32))
+    found = points.at(ranked, np.array(cutoffs))
     columns = points.confusion(ranked, found, ("tpr", "fpr", "tp", "fp", "tn", "fn")) | {
         "threshold": arrow.as_written(found.thresholds, ranked.precision),
         "threshold_next": points.next_scores(ranked, found),

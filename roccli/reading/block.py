@@ -124,9 +124,9 @@ def ends_in_sum(columns: Mapping[str, Any]) -> bool:
         return any(abs(column[:-1].sum() - column[-1]) < 0.005 * abs(column[-1]) for column in numbers)
 
 
-def total_row(word: str, place: Place) -> RoccliError:
+def total_row(word: str, place: Place, remedy: str = "Delete that row.") -> RoccliError:
     problem = f"the row {quoted(word)} sums up the others, and is not a case"
-    return RoccliError(problem, "Delete that row.", place._replace(column=None))
+    return RoccliError(problem, remedy, place._replace(column=None))
 
 
 def code_bytes(values: np.ndarray, spell: Callable[[int], str]) -> Coded:

@@ -1,6 +1,6 @@
 """Columns of text, from any kind of input, to the labels, numbers and keys that a block holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -69,14 +69,7 @@ class Converter:
 
         notation = self.notations.get(role, Notation("."))  # the items of a list have decimal points
         values, words = parse_numbers(texts, notation, place, is_score(role))
-        return values if notation.percent else self.without_missing(values), words
-
-    def without_missing(self, values: np.ndarray) -> np.ndarray:
-        """--missing -999 also means -999.0."""
-        for text in self.missing:
-            with suppress(ValueError):
-                values = np.where(values == float(text), np.nan, values)
-        return values
+        return values if notation.percent else without_missing(values, self.missing), words
 
     def _blanked(self, texts: pa.Array) -> pa.Array:
         """With Excel's error values, and the cells that --missing names, made empty."""
@@ -89,3 +82,11 @@ class Converter:
 
         is_missing = pc.is_in(folded(texts), folded(arrow.from_texts([*self.missing, *cells.EXCEL_ERRORS])))
         return pc.if_else(is_missing, arrow.from_texts([""])[0], texts)
+
+
+def without_missing(values: np.ndarray, missing: Sequence[str]) -> np.ndarray:
+    """--missing -999 also means -999.0."""
+    for text in missing:
+        with suppress(ValueError), np.errstate(over="ignore"):
+            values = np.where(values == float(text), np.nan, values)
+    return values

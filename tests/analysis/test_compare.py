@@ -206,3 +206,16 @@ def test_not_worse_fails_a_group_that_the_candidate_did_not_score(cli):
             ran.code == 1
             and "cannot be tested, so it fails --not-worse (score=score baseline=score group=b)" in ran.err
         )
+
+
+def test_a_gate_on_one_auc_s_bound_is_not_sent_to_the_difference_s(cli):
+    write("label,old,new\n1,.9,.8\n0,.8,.3\n1,.4,.7\n0,.1,.2\n")
+    error = cli.refusal("compare", "in.csv", "-s", "new", "--baseline", "old", "--min", "auc_ci_low=0.5")
+    assert "bound the difference" in error and "Did you mean" not in error
+
+
+def test_a_metric_that_a_pair_cannot_have_is_not_passed_over_in_silence(cli):
+    write("label,a,b\n" + "".join(f"{k % 2},{k % 7 + k % 2},{k % 5 + k % 2}\n" for k in range(60)))
+    assert (
+        "'brier' compares only" in cli("compare", "in.csv", "-s", "a", "-s", "b", "--combine", "--metric", "brier").err
+    )

@@ -14,7 +14,8 @@ from roccli.engine.measures import METRICS, measure
 from roccli.engine.metrics import metric_named, needs_size
 from roccli.engine.ranking import rank
 from roccli.engine.rates import rate_intervals
-from roccli.engine.thresholds import Rule, choose, choose_each, rule_named
+from roccli.engine.rules import Rule, rule_named
+from roccli.engine.thresholds import choose, choose_each
 from roccli.errors import RoccliError
 
 LOSSES = {

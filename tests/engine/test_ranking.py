@@ -10,7 +10,8 @@ from roccli.engine.measures import AUC, METRICS, measure
 from roccli.engine.metrics import metric_named
 from roccli.engine.ranking import rank
 from roccli.engine.rates import rate_intervals
-from roccli.engine.thresholds import Rule, choose
+from roccli.engine.rules import Rule
+from roccli.engine.thresholds import choose
 
 
 @pytest.mark.parametrize("design", DESIGNS)

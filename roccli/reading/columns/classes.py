@@ -7,13 +7,13 @@ import numpy as np
 
 from roccli.errors import Place, RoccliError, listed
 from roccli.reading import cells
-from roccli.reading.block import MAYBE_NUMBER, NUMBER, Block, Coded, is_score, score_role
+from roccli.reading.block import MAYBE_NUMBER, NUMBER, Block, Coded, is_score, score_role, total_row
 from roccli.reading.columns.inference import numeric_columns
 from roccli.reading.columns.plan import Plan
 from roccli.reading.columns.targets import Target, add_label_and_scores, with_directions
 from roccli.reading.dataset import Dataset
 from roccli.reading.rows.collect import Collector, datasets_of
-from roccli.reading.rows.labels import MISSING, row_of_totals
+from roccli.reading.rows.labels import MISSING
 from roccli.reading.rows.select import select
 from roccli.result_table import natural_order
 
@@ -44,15 +44,11 @@ def read_classes(plan: Plan) -> Dataset:
     def only(roles: set[str]) -> Block:
         return frame._replace(columns={k: v for k, v in frame.columns.items() if not is_score(k) or k in roles})
 
-    seen = select(only(set()), request, judge, in_order=True).labels
+    seen, column = select(only(set()), request, judge, in_order=True).labels, plan.label_column()
     try:
-        roles = named | _match(
-            [label.text for label in seen if label.key not in named_keys], candidates, plan.label_column()
-        )
+        roles = named | _match([label.text for label in seen if label.key not in named_keys], candidates, column)
     except RoccliError as error:
-        totals = (
-            row_of_totals(label, plan.label_column(), "Remove the row.") for label in seen if cells.is_total(label.text)
-        )
+        totals = (total_row(each.text, each.place or column) for each in seen if cells.is_total(each.text))
         raise next(totals, error) from None
     matched = set(roles.values())
     if ignored := [name for role, name in candidates.items() if role not in matched]:
@@ -67,7 +63,7 @@ def read_classes(plan: Plan) -> Dataset:
             raise frame.columns[role]
 
     scores = with_directions([(main.score(roles[name]), 0) for name in names], request)
-    collector = Collector(request, plan.label_column(), Target("label", scores))
+    collector = Collector(request, column, Target("label", scores))
     collector.add(select(only(used), request, judge, in_order=True))
     (dataset,) = datasets_of([collector], plan.groups, plan.listener)
     complete = dataset.complete([score for score in dataset.scores if score.role in used])

@@ -73,18 +73,13 @@ def _column_of_its_class(plan: Plan, dataset: Dataset, score: ScoreColumn) -> st
     # Beside --truth, a classifier's own `label` is a prediction too.
     usual = names.PREDICTIONS | (names.LABELS - names.TRUTHS)
     for position, name in enumerate(table.names):
-        if (
-            position in plan.main.taken()
-            or names.usual(name) not in usual
-            or len(distinct_labels(table, position)) != 2
-        ):
+        is_candidate = names.usual(name) in usual and position not in plan.main.taken()
+        if not is_candidate or len(classes := distinct_labels(table, position)) != 2:
             continue
         ends = [end for part in dataset.parts for end in _extremes(part[score.role]) if np.isfinite(end)]
         scores, labels = _numbers(table.head(own)), np.array([cells.label_key(cell) for cell in table.head(position)])
         if ends and min(ends) >= 0.5 and max(ends) <= 1 and len(scores) == len(labels):
-            (low, high), (other_low, other_high) = (
-                _extremes(scores[labels == key]) for key in distinct_labels(table, position)
-            )
+            (low, high), (other_low, other_high) = (_extremes(scores[labels == key]) for key in classes)
             if (low < other_high and other_low < high) or low == high == other_low:
                 return name
     return None

@@ -131,11 +131,8 @@ def _forms_of(name: str, head: list[str], is_named: bool) -> Sequence[str]:
     values = set(filled)
     if values and all(moment_in(value[:10], 10) for value in values):
         return [DATES]
-    if (
-        all(map(cells.looks_numeric, values))
-        and not names.is_id(name)
-        and not any(re.match("0[0-9]", v) for v in values)
-    ):
+    are_codes = names.is_id(name) or any(re.match("0[0-9]", value) for value in values)
+    if all(map(cells.looks_numeric, values)) and not are_codes:
         # The head of a sorted file may show few of many numbers.
         return [NUMBERS] if len(values) > FEW_NUMBERS else [WORDS, NUMBERS]
     is_free = len(values) > max(0.8 * len(filled), FEW_NUMBERS) or all(v.startswith(("[", "{")) for v in values)

@@ -74,11 +74,7 @@ def find_layout(text: bytes, dialect: Dialect, asked: list[str], file: str) -> L
     attempts: list[Attempt] = []
     for delimiter in given or dict.fromkeys([*present, ";"]):
         attempt = _attempt(text, delimiter, dialect, asked, file)
-        if (
-            delimiter in present
-            or not any(other.merit.has_numbers for other in attempts)
-            or attempt.is_one_number_a_row
-        ):
+        if delimiter in present or attempt.is_one_number_a_row or not any(each.merit.has_numbers for each in attempts):
             attempts.append(attempt)
         # Tabs that make a regular table are never alignment: squeezing them would shift cells past an empty one.
         if all(attempt.merit[1:5] if delimiter == "\t" else attempt.merit[:-1]):

@@ -12,7 +12,7 @@ from roccli import arrow
 from roccli.errors import Place, RoccliError, quoted
 from roccli.reading import cells
 from roccli.reading.block import MAYBE_NUMBER, Block, Coded, ColumnsByRole, Words, ends_in_sum, total_row
-from roccli.reading.conversion import Converter
+from roccli.reading.conversion import Converter, without_missing
 from roccli.reading.csv.chunks import Chunk
 from roccli.reading.csv.layout import Layout
 from roccli.reading.csv.multiline import LineTest
@@ -71,7 +71,7 @@ class Parser:
         words, split = {}, dict[int, Any]()
         for role, cell in self.cell_of.items():
             if cell in found.numbers:
-                columns[role] = self.convert.without_missing(found.numbers[cell])
+                columns[role] = without_missing(found.numbers[cell], self.dialect.missing)
             elif rows := _undecodable_rows(column := found.texts[cell]):
                 columns[role] = cells.encoding_error(self.dialect.encoding, place(role, rows[0]))
                 if self.columns[role].kind != MAYBE_NUMBER:

@@ -91,9 +91,5 @@ def _squeezed(text: bytes, quotes: bool) -> bytes:
         is_blank[inside] = is_gap[inside] = False
     # Each run of blanks keeps its last, unless the run ends or starts a line.
     keep = np.flatnonzero(~(is_blank & np.append(is_gap[1:], True)))
-    data, is_blank, is_gap = (
-        np.where(is_blank, np.uint8(SPACE), data).take(keep),
-        is_blank.take(keep),
-        is_gap.take(keep),
-    )
+    data, is_blank, is_gap = (each.take(keep) for each in (np.where(is_blank, np.uint8(SPACE), data), is_blank, is_gap))
     return data.compress(~(is_blank & np.append(True, is_gap[:-1]))).tobytes()

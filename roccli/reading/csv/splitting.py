@@ -55,7 +55,8 @@ class Splitter:
             return Cells({}, texts, rows, True, True)
         values, is_missing = grid.numbers(self.floats, self.mark, self.missing)
         is_ordinary, values[is_missing] = are_ordinary(values), np.nan
-        return Cells(dict(zip(self.floats, values, strict=True)), texts, rows, is_ordinary, is_missing.all(0).any())
+        numbers = dict(zip(self.floats, values, strict=True))
+        return Cells(numbers, texts, rows, is_ordinary, bool(is_missing.all(axis=0).any()))
 
     def _read(self, text: bytes, floats: list[int], skips_empty_lines: bool) -> Cells | None:
         from pyarrow import csv

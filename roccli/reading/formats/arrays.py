@@ -90,7 +90,7 @@ def _labels(column: pa.Array, place: Callable[[int], Place]) -> Coded:
     if not column.null_count and is_numeric(column.type) and (coded := code_numbers(_numbers(column))):
         return coded
     if column.null_count or not pa.types.is_dictionary(column.type):
-        column = texts_of(column, place).dictionary_encode()
+        column = arrow.encoded(texts_of(column, place))
     codes = _numbers(column.indices)
     # A stored dictionary may list values that no row has.
     present = np.flatnonzero(np.bincount(codes)).tolist()
@@ -107,5 +107,5 @@ def _uuids(column: pa.Array) -> pa.Array:
     """Spelled as they are in a CSV, so that the two can be joined."""
     digits = np.frombuffer(arrow.numbers(column, "V16").tobytes().hex().encode(), np.uint8).reshape(-1, 32)
     spelled = np.insert(digits, [8, 12, 16, 20], ord("-"), axis=1)
-    valid = arrow.from_numbers(arrow.booleans(column.is_valid())).buffers()[1]
-    return pa.Array.from_buffers(pa.binary(36), len(column), [valid, pa.py_buffer(spelled.ravel())]).cast(pa.string())
+    offsets, valid = np.arange(len(column) + 1, dtype=np.int32) * 36, arrow.booleans(column.is_valid())
+    return arrow.from_spans(spelled.ravel(), offsets, valid).view(pa.string())

@@ -5,11 +5,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from roccli.errors import Place
 from roccli.reading.block import HEAD_ROWS, Block, ColumnsByRole, Reader, Stream
 from roccli.reading.dialect import Dialect
 from roccli.reading.formats.archives import limit_expansion
-from roccli.reading.formats.typed import block_of, field_at, fields_of, head_of
+from roccli.reading.formats.typed import block_of, field_at, fields_of, head_of, place_among_rows
 
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
@@ -39,12 +38,9 @@ class FeatherReader(Reader):
     def stream(self, columns: ColumnsByRole) -> Stream:
         paths = {role: self.fields[column.position][0] for role, column in columns.items()}
 
-        def place(role: str, row: int) -> Place:
-            return Place(self.file, row + 1, columns[role].name, "row")
-
         def parse(batch: pa.RecordBatch, _: bytes) -> Block:
             arrays = {role: field_at(batch, path, self.file) for role, path in paths.items()}
-            return block_of(arrays, columns, place, self.dialect, self.head)
+            return block_of(arrays, columns, place_among_rows(self.file, columns), self.dialect, self.head)
 
         used = {path[0] for path in paths.values()}
         return Stream(self.file, self._batches([i for i, name in enumerate(self.schema.names) if name in used]), parse)

@@ -15,7 +15,7 @@ from roccli.reading.block import HEAD_ROWS, Block, ColumnsByRole, Reader, Stream
 from roccli.reading.csv.layout import MOST_COLUMNS
 from roccli.reading.dialect import Dialect
 from roccli.reading.formats.signatures import unread
-from roccli.reading.formats.typed import block_of, head_of
+from roccli.reading.formats.typed import block_of, head_of, place_among_rows
 from roccli.reading.formats.values import spell
 from roccli.threads import spans
 
@@ -40,12 +40,9 @@ class NpyReader(Reader):
         return head_of(_as_arrow(self.columns[position][:HEAD_ROWS]))
 
     def stream(self, columns: ColumnsByRole) -> Stream:
-        def place(role: str, row: int) -> Place:
-            return Place(self.file, row + 1, columns[role].name, "row")
-
         def parse(rows: slice, _: bytes) -> Block:
             arrays = {role: _as_arrow(self.columns[column.position][rows]) for role, column in columns.items()}
-            return block_of(arrays, columns, place, self.dialect, self.head)
+            return block_of(arrays, columns, place_among_rows(self.file, columns), self.dialect, self.head)
 
         pieces = spans(self.rows, BLOCK_ROWS)
         return Stream(self.file, ((rows, self.size // len(pieces)) for rows in pieces), parse)

@@ -6,12 +6,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from roccli.errors import Place
 from roccli.reading.block import HEAD_ROWS, LABEL, Block, ColumnsByRole, Reader, Stream
 from roccli.reading.dialect import Dialect
 from roccli.reading.formats.arrays import is_numeric, is_text
 from roccli.reading.formats.lists import holds_lists
-from roccli.reading.formats.typed import block_of, field_at, fields_of, head_of
+from roccli.reading.formats.typed import block_of, field_at, fields_of, head_of, place_among_rows
 
 # Cells that average more are images, documents or embeddings. Writers put a thousand of them in one page.
 HEAVY_CELL_BYTES = 2048
@@ -42,14 +41,11 @@ class ParquetReader(Reader):
         names = list(dict.fromkeys(self.names[column.position] for column in columns.values()))
         labels = [c.name for c in columns.values() if c.kind == LABEL and is_text(self.fields[c.position][1])]
 
-        def place(role: str, row: int) -> Place:
-            return Place(self.file, row + 1, columns[role].name, "row")
-
         def parse(group: int, _: bytes) -> Block:
             opened = pq.ParquetFile(self.content, metadata=self.metadata, read_dictionary=labels, pre_buffer=False)
             table = opened.read_row_group(group, names, use_threads=False)
             arrays = {role: field_at(table, self.fields[c.position][0], self.file) for role, c in columns.items()}
-            return block_of(arrays, columns, place, self.dialect, self.head)
+            return block_of(arrays, columns, place_among_rows(self.file, columns), self.dialect, self.head)
 
         groups = self.metadata.num_row_groups
         return Stream(self.file, ((group, self.size // groups) for group in range(groups)), parse)

@@ -1,7 +1,6 @@
 """What the readers of typed cells share: from their columns to a block, and to the head that inference looks at."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 from roccli import arrow
 from roccli.errors import Place, RoccliError, quoted
 from roccli.reading.block import HEAD_ROWS, LABEL, MAYBE_NUMBER, TEXT, Block, Column, ColumnsByRole, is_score
-from roccli.reading.conversion import Converter
+from roccli.reading.conversion import Converter, without_missing
 from roccli.reading.dialect import Dialect
 from roccli.reading.formats.arrays import convert, in_one_piece, is_long_text, is_numeric, is_text, texts_of
 from roccli.reading.formats.lists import element_of, holds_lists
@@ -48,7 +47,9 @@ def block_of(
                 raise
             found[role] = error
     words = {}
-    converter, split = _converter(texts, head, dialect), dict[int, Any]()
+    cells_at, split = {column.position: cells for column, cells in texts.values()}, dict[int, Any]()
+    head = head or (lambda position: head_of(cells_at[position][:HEAD_ROWS]))
+    converter = Converter({role: column for role, (column, _) in texts.items()}, head, dialect)
     for role, (_, cells) in texts.items():
         found[role], spelled = converter(role, cells, partial(place, role), split)
         if spelled:
@@ -59,12 +60,9 @@ def block_of(
     return Block({role: found[role] for role in columns}, rows, place, lines=rows, words=words)
 
 
-def _converter(
-    texts: dict[str, tuple[Column, pa.Array]], head: Callable[[int], list[str]] | None, dialect: Dialect
-) -> Converter:
-    cells_at = {column.position: cells for column, cells in texts.values()}
-    columns = {role: column for role, (column, _) in texts.items()}
-    return Converter(columns, head or (lambda position: head_of(cells_at[position][:HEAD_ROWS])), dialect)
+def place_among_rows(file: str, columns: ColumnsByRole) -> Callable[[str, int], Place]:
+    """For the formats that have rows, and no lines."""
+    return lambda role, row: Place(file, row + 1, columns[role].name, "row")
 
 
 def _as_array(cells: Any, column: Column, dialect: Dialect) -> pa.Array:
@@ -92,9 +90,7 @@ def _is_read_as_text(cells: pa.Array, role: str, column: Column, dialect: Dialec
 def _typed(values: Any, role: str, dialect: Dialect) -> Any:
     if not isinstance(values, np.ndarray):
         return values
-    for text in dialect.missing:
-        with suppress(ValueError), np.errstate(over="ignore"):
-            values = np.where(values == float(text), np.nan, values)
+    values = without_missing(values, dialect.missing)
     if is_score(role):
         return values
     # These are compared with numbers that the user typed, so a float32's 0.7 must be 0.7.

@@ -58,11 +58,8 @@ def conditions_in(
             raise _not_a_condition(AND.join(pieces[: starts[0]]), option, names)
         (subject, sign, _), values = wholes[0], [whole[2] for whole in wholes if whole]
         is_text = sign not in _ORDERS and subject == Derived(subject.column) and len(values) > 1
-        chosen = (
-            max((k for k, value in enumerate(values) if value in head(str(subject.column))), default=0)
-            if is_text
-            else 0
-        )
+        shown = head(str(subject.column)) if is_text else set()
+        chosen = max((k for k, value in enumerate(values) if value in shown), default=0)
         condition = Condition(subject, sign, values[chosen], tuple(values[chosen + 1 :]) if is_text else ())
         is_orderable = number_in(condition.value) is not None or moment_in(condition.value, 10)
         if sign in _ORDERS and (subject != Derived(subject.column) or not is_orderable):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from roccli.errors import Place, RoccliError, listed, quoted
 from roccli.reading import cells
-from roccli.reading.block import require_few_labels
+from roccli.reading.block import require_few_labels, total_row
 from roccli.reading.request import LabelRule
 
 # What a label stands for. Where there are many classes, they are numbered from 0.
@@ -38,11 +38,6 @@ def judge(text: str, rule: LabelRule) -> tuple[str, int]:
     return key, POSITIVE if rule.negative or key in _POSITIVE_WORDS else NEGATIVE
 
 
-def row_of_totals(label: Label, column: Place, remedy: str) -> RoccliError:
-    problem = f"{quoted(label.text)} marks a row that sums up the others, and is not a case"
-    return RoccliError(problem, remedy, label.place or column)
-
-
 class LabelSet:
     """The labels seen so far, in order."""
 
@@ -58,19 +53,11 @@ class LabelSet:
         require_few_labels(len(self.seen), self.column)
         for label in self.seen.values() if len(self.seen) > 2 else ():
             if label.meaning == NEGATIVE and cells.is_total(label.text) and not self.rule.negative:
-                raise row_of_totals(
-                    label, self.column, "Remove the row, or name the classes with --positive and --negative."
-                )
+                remedy = "Delete that row, or name the classes with --positive and --negative."
+                raise total_row(label.text, label.place or self.column, remedy)
         rule = self.rule
-        unnamed = (
-            self._meaning(NEGATIVE if rule.positive else POSITIVE)
-            if rule.positive or rule.negative
-            else list(self.seen.values())
-        )
-        if rule.one_vs_rest or (rule.positive and rule.negative):
-            return
-        if len(unnamed) > (1 if rule.positive or rule.negative else 2) and len(self.seen) > 2:
-            self._refuse_third(unnamed)
+        if len(self.seen) > 2 and not rule.one_vs_rest and not (rule.positive and rule.negative):
+            self._refuse_third()
 
     def conclude(self) -> None:
         """Check that the labels, now all seen, are two classes."""
@@ -85,11 +72,8 @@ class LabelSet:
                     raise RoccliError(
                         f"the {option} label {quoted(value)} never occurs", f"The labels are {texts}.", self.column
                     )
-        if (
-            not rule.positive
-            and not rule.negative
-            and not any(self.seen.keys() <= set(pair) for pair in cells.LABEL_PAIRS)
-        ):
+        is_usual_pair = any(self.seen.keys() <= set(pair) for pair in cells.LABEL_PAIRS)
+        if not (rule.positive or rule.negative or is_usual_pair):
             if len(self.seen) == 1:
                 raise RoccliError(f"every label is {texts}", "Both positive and negative rows are needed.", self.column)
             remedy = f"Name it, as in --positive {quoted(next(iter(self.seen.values())).text)}."
@@ -109,17 +93,16 @@ class LabelSet:
     def _meaning(self, meaning: int) -> list[Label]:
         return [label for label in self.seen.values() if label.meaning == meaning]
 
-    def _refuse_third(self, unnamed: list[Label]) -> None:
-        pair = next((pair for pair in cells.LABEL_PAIRS if self.seen.keys() >= set(pair)), ())
-        strangers = [label for label in unnamed if label.key not in pair]
-        odd = (
-            strangers[0]
-            if pair and strangers
-            else unnamed[min(len(unnamed) - 1, 1 if self.rule.positive or self.rule.negative else 2)]
-        )
-        problem = (
-            f"{quoted(odd.text)} is a third label: the column holds {listed((s.text for s in self.seen.values()), 6)}"
-        )
+    def _refuse_third(self) -> None:
+        """Where one class is named, the other may have one label. Where neither is, there may be two."""
+        rule, labels = self.rule, list(self.seen.values())
+        is_named = bool(rule.positive or rule.negative)
+        unnamed = self._meaning(NEGATIVE if rule.positive else POSITIVE) if is_named else labels
+        if not (spare := unnamed[1 if is_named else 2 :]):
+            return
+        pair = next((pair for pair in cells.LABEL_PAIRS if self.seen.keys() >= set(pair)), None)
+        odd = next((label for label in unnamed if pair and label.key not in pair), spare[0])
+        problem = f"{quoted(odd.text)} is a third label: the column holds {listed((each.text for each in labels), 6)}"
         remedy = (
             "Name the classes with --positive and --negative to leave other rows out, or with --positive and "
             "--one-vs-rest to count them as negative. If this is the wrong column, use --label."

@@ -28,9 +28,7 @@ def partners(own: Ids, other: Ids) -> np.ndarray:
     lengths = [len(side[0]) for side in sides]
     row_bits = max(*lengths, 1).bit_length()
     if all(a.equals(b) for a, b in zip(*sides, strict=True)):
-        rows = theirs = (
-            np.sort(_unique_hashes(sides[0], row_bits)[1]) if not _rises(sides[0]) else np.arange(lengths[0])
-        )
+        rows = theirs = np.arange(lengths[0]) if _rises(sides[0]) else np.sort(_unique_hashes(sides[0], row_bits)[1])
     else:
         (hashes, rows), (their_hashes, theirs) = each(lambda side: _unique_hashes(side, row_bits), sides)
         if not np.array_equal(hashes, their_hashes):

@@ -154,7 +154,7 @@ def _labels_seen(block: Block, role: str, judge: Judge, kept: np.ndarray | None)
 def _gaps(role: str, column: Any) -> np.ndarray | None:
     if is_key(role):
         return keys.is_empty(column)
-    return np.atleast_2d(lacks).any(axis=0) if np.count_nonzero(lacks := np.isnan(column)) else None
+    return np.logical_or.reduce(np.atleast_2d(lacks)) if np.count_nonzero(lacks := np.isnan(column)) else None
 
 
 def _missing(block: Block, row: int, role: str) -> RoccliError:
