@@ -24,15 +24,13 @@ def drawer(
     Of the first n rows, round(n * share) are positive wherever a span ends.
     """
     factors = _factor(positives, "positives"), _factor(negatives, "negatives")
+    means = positives.mean[:, None], negatives.mean[:, None]
 
     def draw(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         rng, size = np.random.default_rng([seed, rows.start]), rows.stop - rows.start
         labels = rng.permutation(size) < round(rows.stop * share) - round(rows.start * share)
         noise = rng.standard_normal((len(positives.mean), size))
-        drawn = [
-            factor @ noise + gaussian.mean[:, None]
-            for factor, gaussian in zip(factors, (positives, negatives), strict=True)
-        ]
+        drawn = [factor.dot(noise) + mean for factor, mean in zip(factors, means, strict=True)]
         return labels.view(np.int8), np.where(labels, drawn[0], drawn[1])
 
     return draw
