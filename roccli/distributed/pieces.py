@@ -27,7 +27,7 @@ from roccli.reading.rows.conditions import Tally
 from roccli.reading.rows.select import SCORES, Selection, is_key
 from roccli.reading.scan import Scan
 
-# A piece's share of a thread's memory. Moving and sorting copy it several times, and Dask spills at 60%.
+# A piece's share of a thread's memory. Moving and sorting copy it several times.
 PIECES_PER_MEMORY = 24
 MOST_ROWS = 1 << 23
 LEAST_BYTES = 2 << 20
