@@ -110,7 +110,7 @@ def standardized(rows: dict[str, Any], options: Measures) -> dict[str, Any]:
     part = options.partial_range
     if part is None:
         return {}
-    areas = [name for name in rows if "pauc" in name]
+    areas = sorted((name for name in rows if "pauc" in name), key=lambda name: "_ci_" in name)  # bounds last
     offsets = {name: part.standardize(np.zeros(())) if "_diff" in name else 0 for name in areas}
     return {name.replace("pauc", "pauc_mcclish"): part.standardize(rows[name]) - offsets[name] for name in areas}
 

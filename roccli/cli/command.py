@@ -41,7 +41,10 @@ class Command(click.Command):
             parameters.insert(0, click.Argument(["paths"], nargs=-1, metavar="[FILE]...", type=path))
         epilog = "\b\nExamples:\n" + "\n".join(f"  {example}" for example in examples)
         name = function.__module__.rpartition(".")[2]
-        super().__init__(name, params=parameters, callback=function, help=function.__doc__, epilog=epilog)
+        text = function.__doc__ or ""
+        # Left to itself, click would cut a summary short where it does not fit one line.
+        summary = text.partition("\n")[0]
+        super().__init__(name, params=parameters, callback=function, help=text, short_help=summary, epilog=epilog)
 
     def invoke(self, ctx: click.Context) -> bool | None:
         may_lack_files = ctx.params.get("cases") or any(getattr(r, "paths_optional", False) for r in self.records)

@@ -17,7 +17,7 @@ from roccli.reading.request import BaselineFiles, Request
     examples=[
         "roccli compare models.csv -s new --baseline old --plot both.png",
         "roccli compare new.csv --baseline-file main.csv --id id --by country --overall --not-worse",
-        "roccli compare clinic.csv -s albumin -s bilirubin -s platelets --lower albumin",
+        "roccli compare clinic.csv -l cirrhosis -s bilirubin -s albumin -s age --lower albumin",
     ],
 )
 def command(

@@ -13,7 +13,7 @@ from roccli.reading.request import Files
     PlotOptions,
     examples=[
         "roccli multiclass animals.csv --plot classes.png",
-        "roccli multiclass animals.csv --class cat=p0 --class dog=p1 --class bird=p2 --average macro",
+        "roccli multiclass outputs.csv --class cat=p0 --class dog=p1 --class bird=p2 --average macro",
     ],
 )
 def command(

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -80,6 +81,30 @@ def test_a_misspelling_gets_a_suggestion(cli, typed, meant):
 def test_help_has_headings_and_examples(cli, command):
     ran = cli(command, "--help")
     assert ran.code == 0 and "Examples:\n    roccli" in ran.out and "Options:" not in ran.out
+
+
+def test_the_list_of_commands_cuts_no_summary_short(cli):
+    listing = " ".join(cli("--help").out.split())
+    for command in COMMANDS:
+        summary = cli(command, "--help").out.split("\n\n")[1]
+        assert " ".join([command, *summary.split()]) in listing
+
+
+def test_examples_in_the_help_that_name_a_sample_file_work_on_it(cli):
+    helps = "".join(cli(command, "--help").out for command in COMMANDS)
+    examples = [shlex.split(line) for line in re.findall(r"^    roccli ([^|>\n]*)", helps, re.MULTILINE)]
+    samples = {path.name: path for path in SAMPLES.glob("*.csv")}
+    on_samples = [words for words in examples if samples.keys() & words]
+    assert on_samples
+    for words in on_samples:
+        ran = cli(*(samples.get(word, word) for word in words))
+        assert ran.code in (0, 1), ran.err
+
+
+@pytest.mark.parametrize("more", [[], ["--by", "site", "--average", "rows"]])
+def test_a_standardized_partial_auc_stands_before_its_bounds(cli, more):
+    row = cli.row(SAMPLES / "predictions.csv", "--fpr-range", 0, 0.1, "--ci", *more)
+    assert [name for name in row if "mcclish" in name] == [f"pauc_mcclish{end}" for end in ("", "_ci_low", "_ci_high")]
 
 
 def test_the_module_runs_and_knows_its_version():
