@@ -140,8 +140,8 @@ class Plan:
             return set(map(str.strip, table.head(position)))
 
         names = list(dict.fromkeys(name for chosen in self.inputs for name in chosen.table.names))
-        found = []
-        for condition in (each for text in texts for each in conditions_in(text, option, names, self.has, head)):
+        file, found = self.main.table.file, []
+        for condition in (each for text in texts for each in conditions_in(text, option, file, names, self.has, head)):
             table, position = spelled(condition.subject.column)
             found.append(condition._replace(subject=condition.subject._replace(column=table.names[position])))
         return found

@@ -47,7 +47,12 @@ class Condition(NamedTuple):
 
 
 def conditions_in(
-    text: str, option: str, names: Sequence[str], is_column: Callable[[str], bool], head: Callable[[str], set[str]]
+    text: str,
+    option: str,
+    file: str,
+    names: Sequence[str],
+    is_column: Callable[[str], bool],
+    head: Callable[[str], set[str]],
 ) -> Iterator[Condition]:
     """Split at ` and ` wherever another condition follows, unless the head shows that very value."""
     pieces = text.split(AND)
@@ -55,7 +60,7 @@ def conditions_in(
         starts = [k for k in range(1, len(pieces)) if _split(pieces[k], is_column)] + [len(pieces)]
         wholes = [_split(AND.join(pieces[:stop]), is_column) for stop in starts]
         if wholes[0] is None:
-            raise _not_a_condition(AND.join(pieces[: starts[0]]), option, names)
+            raise _not_a_condition(AND.join(pieces[: starts[0]]), option, file, names)
         (subject, sign, _), values = wholes[0], [whole[2] for whole in wholes if whole]
         is_text = sign not in _ORDERS and subject == Derived(subject.column) and len(values) > 1
         shown = head(str(subject.column)) if is_text else set()
@@ -113,14 +118,14 @@ def _split(text: str, is_column: Callable[[str], bool]) -> tuple[Derived, str, s
     return None
 
 
-def _not_a_condition(text: str, option: str, names: Sequence[str]) -> RoccliError:
+def _not_a_condition(text: str, option: str, file: str, names: Sequence[str]) -> RoccliError:
     name, *rest = re.split(r"!=|[<>=]", text, maxsplit=1)
     if not rest:
         return RoccliError(
             f"{option} {quoted(text)} is not a condition", "Write it as COL=VALUE, or with !=, <, <=, > or >=."
         )
     remedy = f"{suggestion(name.strip(), names)}The columns are {listed(names)}."
-    return RoccliError(f"there is no column {quoted(name.strip())} for {option}", remedy)
+    return RoccliError(f"there is no column {quoted(name.strip())} for {option}", remedy, Place(file))
 
 
 def _test(

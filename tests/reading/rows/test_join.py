@@ -91,7 +91,7 @@ def test_conditions_apply_to_rows_that_pair_by_order(cli):
 
 def test_unpaired_files_must_both_have_a_conditions_column(cli):
     write("label,score,site\n1,.9,a\n0,.8,a\n"), write("label,score\n1,.9\n0,.8\n", "old.csv")
-    assert "no column 'site'" in cli.refusal(
+    assert "old.csv: there is no column 'site'" in cli.refusal(
         "compare", "in.csv", "--baseline-file", "old.csv", "--unpaired", "--where", "site=a"
     )
 
