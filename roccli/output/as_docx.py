@@ -14,7 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Mm, Pt
 
 from roccli.output.options import OutputOptions
-from roccli.output.paper import LANDSCAPE, PADDING, Block, Paper, lay_out
+from roccli.output.paper import LANDSCAPE, PADDING, Paper, Subtable, lay_out
 from roccli.result import Result
 
 # In eighths of a point.
@@ -29,10 +29,10 @@ def render(result: Result, options: OutputOptions) -> Iterator[bytes]:
     title.runs[0].font.size = Pt(10.5)
     title.alignment = WD_ALIGN_PARAGRAPH.CENTER
     title.paragraph_format.keep_with_next, title.paragraph_format.space_after = True, Pt(4)
-    for index, block in enumerate(paper.blocks):
+    for index, subtable in enumerate(paper.subtables):
         if index:
             document.add_paragraph()
-        _add_table(document, block)
+        _add_table(document, subtable)
     for note in paper.notes:
         paragraph = document.add_paragraph()
         paragraph.add_run(note).font.size = Pt(min(paper.font_size, 8))
@@ -59,19 +59,19 @@ def _blank_document(paper: Paper) -> Any:
     return document
 
 
-def _add_table(document: Any, block: Block) -> None:
-    table = document.add_table(0, len(block.widths))
+def _add_table(document: Any, subtable: Subtable) -> None:
+    table = document.add_table(0, len(subtable.widths))
     table.autofit, table.alignment = False, WD_TABLE_ALIGNMENT.CENTER
     margins = [_element(side, w=round(20 * PADDING), type="dxa") for side in ("left", "right")]
     table._tbl.tblPr.insert_element_before(_element("tblCellMar", *margins), "w:tblLook")
-    for column, points in zip(table.columns, block.widths, strict=True):
+    for column, points in zip(table.columns, subtable.widths, strict=True):
         column.width = Pt(points)
-    for number, cells in enumerate(block.rows):
+    for number, cells in enumerate(subtable.rows):
         row = table.add_row()
         row._tr.get_or_add_trPr().extend([_element("cantSplit"), *[_element("tblHeader")] * (number == 0)])
         rules = {"top": OUTER_RULE, "bottom": INNER_RULE} if number == 0 else {}
-        rules |= {"bottom": OUTER_RULE} if number == len(block.rows) - 1 else {}
-        for cell, lines, is_numeric in zip(row.cells, cells, block.is_numeric, strict=True):
+        rules |= {"bottom": OUTER_RULE} if number == len(subtable.rows) - 1 else {}
+        for cell, lines, is_numeric in zip(row.cells, cells, subtable.is_numeric, strict=True):
             if rules:
                 borders = (_element(side, val="single", sz=size, color="000000") for side, size in rules.items())
                 cell._tc.get_or_add_tcPr().append(_element("tcBorders", *borders))

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from roccli.output.options import OutputOptions
-from roccli.output.paper import LANDSCAPE, PADDING, Block, Paper, lay_out
+from roccli.output.paper import LANDSCAPE, PADDING, Paper, Subtable, lay_out
 from roccli.result import Result
 
 MOST_ROWS_ON_A_PAGE = 16
@@ -44,13 +44,13 @@ def render(result: Result, options: OutputOptions) -> Iterator[bytes]:
     settings = [size, rf"\setlength{{\tabcolsep}}{{{PADDING}pt}}", r"\renewcommand{\arraystretch}{1.3}"]
     caption = rf"\caption{{{_escaped(paper.table.title)}}}"
     notes = [rf"\par\smallskip\noindent {_escaped(note)}" for note in paper.notes]
-    if len(paper.blocks) == 1 and len(paper.blocks[0].rows) <= MOST_ROWS_ON_A_PAGE:
-        table = _table(paper.blocks[0], "tabular", "")
+    if len(paper.subtables) == 1 and len(paper.subtables[0].rows) <= MOST_ROWS_ON_A_PAGE:
+        table = _table(paper.subtables[0], "tabular", "")
         body = [r"\begin{table}[htbp]", caption, *settings, *table, r"\raggedright", *notes, r"\end{table}"]
     else:
         tables: list[str] = []
-        for block in paper.blocks:
-            tables += _table(block, "longtable", "" if tables else caption + r"\\")
+        for subtable in paper.subtables:
+            tables += _table(subtable, "longtable", "" if tables else caption + r"\\")
         body = [r"\begingroup", *settings, *tables, r"\raggedright", *notes, r"\par\endgroup"]
     text = "\n".join(body)
     lines = [*_preamble(paper, text), r"\begin{document}", text, r"\end{document}"]
@@ -80,12 +80,12 @@ def _preamble(paper: Paper, body: str) -> list[str]:
     return ["% !TeX program = xelatex", *lines]
 
 
-def _table(block: Block, environment: str, caption: str) -> list[str]:
+def _table(subtable: Subtable, environment: str, caption: str) -> list[str]:
     columns = "".join(
         rf">{{\{'centering' if is_numeric else 'raggedright'}\arraybackslash}}m{{{points - 2 * PADDING:.1f}pt}}"
-        for points, is_numeric in zip(block.widths, block.is_numeric, strict=True)
+        for points, is_numeric in zip(subtable.widths, subtable.is_numeric, strict=True)
     )
-    heading, *rows = (" & ".join(r"\par ".join(map(_escaped, cell)) for cell in row) + r" \\" for row in block.rows)
+    heading, *rows = (" & ".join(r"\par ".join(map(_escaped, cell)) for cell in row) + r" \\" for row in subtable.rows)
     head = [r"\toprule", re.sub(r"(?a)(?<![\w\\$])([nPQZ])\b", r"$\1$", heading), r"\midrule"]
     if environment == "longtable":
         head = [*filter(None, [caption]), *head, r"\endfirsthead", *head, r"\endhead"]

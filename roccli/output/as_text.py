@@ -11,7 +11,7 @@ from roccli.plain import plain
 from roccli.result import Result
 from roccli.result_table import Row
 
-Block = Sequence[Sequence[str]]  # some rows' cells, by column
+SpelledBatch = Sequence[Sequence[str]]  # some rows' cells, by column
 
 DIGITS = 6
 MOST_CARDS = 4
@@ -43,11 +43,11 @@ def _lines(result: Result, options: OutputOptions) -> Iterator[str]:
             fields = [field for field in fields if parse(field).base not in _CARD_ONLY or field in gated]
         numeric = table.numeric_fields
 
-        def blocks() -> Iterator[Block]:
+        def spelled_batches() -> Iterator[SpelledBatch]:
             yield [[plain(field)] for field in fields]
             yield from ([spell_column(batch, field, digits) for field in fields] for batch in batches(table))
 
-        yield from _streamed(blocks, [field in numeric for field in fields])
+        yield from _streamed(spelled_batches, [field in numeric for field in fields])
     if "diff" in result.fields or result.command == "explain":
         from roccli.output.findings import findings
 
@@ -101,13 +101,13 @@ def _aligned(rows: Iterable[Sequence[str]], to_right: Sequence[bool]) -> Iterato
     return _streamed(lambda: [columns], to_right)
 
 
-def _streamed(blocks: Callable[[], Iterable[Block]], to_right: Sequence[bool]) -> Iterator[str]:
-    """Aligned lines. The blocks are gone through twice, first for their widths, so that none has to be kept."""
+def _streamed(spelled_batches: Callable[[], Iterable[SpelledBatch]], to_right: Sequence[bool]) -> Iterator[str]:
+    """Aligned lines. The batches are gone through twice, first for their widths, so that none has to be kept."""
     widths = [0] * len(to_right)
-    for block in blocks():
-        widths = [max(known, *_widths(cells)) for known, cells in zip(widths, block, strict=True)]
-    for block in blocks():
-        yield from ("  ".join(row).rstrip() for row in zip(*map(_padded, block, widths, to_right), strict=True))
+    for batch in spelled_batches():
+        widths = [max(known, *_widths(cells)) for known, cells in zip(widths, batch, strict=True)]
+    for batch in spelled_batches():
+        yield from ("  ".join(row).rstrip() for row in zip(*map(_padded, batch, widths, to_right), strict=True))
 
 
 def _widths(cells: Sequence[str]) -> Iterator[int]:

@@ -27,7 +27,7 @@ _SETTINGS = [
 ]
 
 
-class Block(NamedTuple):
+class Subtable(NamedTuple):
     """Columns that fit across a page. A cell is a list of lines, and the first row holds the headings."""
 
     rows: list[list[list[str]]]
@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
 class Paper(NamedTuple):
     table: ReadableTable
-    blocks: list[Block]  # several where even a landscape page is too narrow
+    subtables: list[Subtable]  # several where even a landscape page is too narrow
     page_width: int
     font_size: float
     notes: list[str]
@@ -82,15 +82,15 @@ def lay_out(result: Result, options: OutputOptions, digit_width: float) -> Paper
         ]
         if sum(widths) <= page:
             break
-    blocks = [
-        Block(
+    subtables = [
+        Subtable(
             [[row[index] for index in chosen] for row in cells],
             _stretched([widths[index] for index in chosen], page),
             [columns[index].is_numeric for index in chosen],
         )
         for chosen in _split(columns, widths, page)
     ]
-    return Paper(table, blocks if body else [], page, size, notes)
+    return Paper(table, subtables if body else [], page, size, notes)
 
 
 def with_true_minus(cell: Cell, column: Column) -> Cell:
@@ -116,14 +116,14 @@ def _set_width(text: str) -> float:
 
 
 def _split(columns: list[Column], widths: list[float], page: int) -> list[list[int]]:
-    """The columns of each block. Those that name the rows are repeated in every one."""
+    """The columns of each subtable. Those that name the rows are repeated in every one."""
     names = [index for index, column in enumerate(columns) if not column.is_numeric]
-    blocks = [names.copy()]
+    subtables = [names.copy()]
     for index in (index for index, column in enumerate(columns) if column.is_numeric):
-        if blocks[-1] != names and sum(widths[each] for each in [*blocks[-1], index]) > page:
-            blocks.append(names.copy())
-        blocks[-1].append(index)
-    return list(map(sorted, blocks))
+        if subtables[-1] != names and sum(widths[each] for each in [*subtables[-1], index]) > page:
+            subtables.append(names.copy())
+        subtables[-1].append(index)
+    return list(map(sorted, subtables))
 
 
 def _stretched(widths: list[float], page: int) -> list[float]:
