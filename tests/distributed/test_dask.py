@@ -238,3 +238,12 @@ def test_a_group_auc_survives_a_killed_worker(cli, client, on_dask, monkeypatch)
     monkeypatch.setattr(datasets, "rank_ranges", rank_then_kill)
     assert_same(cli, on_dask, write_clicks(), "-l", "label", "-s", "score", "--by", "user", "--average", "rows")
     assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    client.wait_for_workers(2, timeout=60)
+    assert set(client.run(signal.getsignal, signal.SIGINT).values()) == {signal.SIG_IGN}  # its successor too
+
+
+def test_a_local_worker_keeps_most_of_its_memory_free_of_results(client):
+    results = client.map(np.ones, [4_000_000] * 8, pure=False, workers=min(client.nthreads()))
+    client.gather(client.map(len, results))
+    held = client.run(lambda dask_worker: dask_worker.data.fast.total_weight)
+    assert 30e6 < max(held.values()) < 200e6  # of 256 MB
