@@ -83,12 +83,16 @@ def spell_column(batch: Columns, field: str, digits: int) -> list[str]:
     return [spell_in(row, field, digits) for row in Table([needed]).rows()]
 
 
+def named(name: str, value: str) -> str:
+    """A value that brings its own sign gets no other, since age=<40 would read as "at most 40"."""
+    return f"{name}{' ' if value.startswith(tuple('<>≤≥')) else '='}{value}"
+
+
 def row_label(row: Row) -> str:
     """What tells a row from the others, such as 'score=new group=site 3 threshold ≥ 0.5'."""
-    words = [f"{plain(field)}={spell_in(row, field, 6)}" for field in identities(row)]
+    words = [named(plain(field), spell_in(row, field, 6)) for field in identities(row)]
     if "threshold" in row:
-        cutoff = spell_in(row, "threshold", 6)
-        words.append(f"threshold{' ' if cutoff[0] in '≥≤' else '='}{cutoff}")
+        words.append(named("threshold", spell_in(row, "threshold", 6)))
     return " ".join(words)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from roccli.fields import parse
 from roccli.languages import words_for
-from roccli.output.spelling import identities, is_group, spell
+from roccli.output.spelling import identities, is_group, named, spell
 from roccli.plain import plain
 from roccli.result import Result
 from roccli.result_table import Row
@@ -88,7 +88,7 @@ class Words:
         parts = [
             self.value(field, row[field])
             if row[field] is None or field in ("average", "point", "slice")
-            else f"{self.heading(field)}={self.value(field, row[field])}"
+            else named(self.heading(field), self.value(field, row[field]))
             for field in identities(row)
             if field not in ("file", "score", "baseline")
         ]

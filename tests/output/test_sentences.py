@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+from conftest import write
 from made_results import COMPARISON, made, printed, slices
 
 from roccli.output.findings import findings
@@ -99,3 +100,9 @@ def test_the_worst_failures_are_named_and_the_rest_counted():
 def test_explain_says_when_it_found_nothing(name):
     nothing = made("explain", {"slice": np.empty(0, object), "effect": np.empty(0)})
     assert "No slice was found" in printed(name, nothing)
+
+
+def test_a_bin_below_a_cut_is_not_worded_as_at_most(cli):
+    write("label,score,age\n1,.1,20\n0,.8,30\n1,.7,50\n0,.1,60\n")
+    ran = cli("in.csv", "-s", "score", "--by", "age:40", "--min-auc", "0.6", "--format", "markdown")
+    assert ran.code == 1 and " <40" in ran.err and "=<" not in ran.err + ran.out.replace("\\", "").replace("&lt;", "<")
