@@ -30,6 +30,10 @@ METHODS = ["guarded", "newcombe", "delong"]
 KINDS = ["All of one AUC", "All clusters", "All pairs"]
 
 
+def generator_for(cell):
+    return np.random.default_rng(zlib.crc32(repr(cell).encode()))
+
+
 def intervals(cell, draws, confidences, rng):
     """The estimates, and the fields under each of the `confidences`."""
     estimates, found = [], []
@@ -48,7 +52,7 @@ def errors(confidences, draws, _, cell):
     """For each confidence: how often the worse of its bounds is wrong, and its width against the ideal."""
     simulate = {Cell: intervals, GroupCell: group_means, ClassCell: class_means}[type(cell)]
     draws //= 2 if isinstance(cell, GroupCell) else 1  # each of these draws takes a call of its own
-    estimates, found = simulate(cell, draws, confidences, np.random.default_rng(zlib.crc32(repr(cell).encode())))
+    estimates, found = simulate(cell, draws, confidences, generator_for(cell))
     truth, outcomes = cell.truth if isinstance(cell, Cell) else estimates.mean(), []
     for confidence, fields in zip(confidences, found, strict=True):
         # A sample on which two scores are the same model counts neither way.
@@ -86,7 +90,7 @@ def show_methods(grid, methods, run, draws, kinds=()):
 
 def least_width(draws, _, cell):
     """Against the ideal: just far enough on each side that a ruin which 5% of samples miss is still covered."""
-    rng, found = np.random.default_rng(zlib.crc32(repr(cell).encode())), []
+    rng, found = generator_for(cell), []
     for size in batches(draws, sum(cell.sizes)):
         sides = draw(cell, size, rng)
         own, baseline = map(auc, sides)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roccli.engine.cases import Cases, Sample
-from roccli.engine.guarded import ONE_UNIT, Guard, Moments
+from roccli.engine.guarded import ONE_UNIT, Guard, Moments, evenness_of
 from roccli.engine.influence import UnitCodes, of_rows, row_shares, sum_by_group
 from roccli.engine.ranking import Ranked
 from roccli.engine.variance import Spread, bessel, placements
@@ -37,7 +37,7 @@ def spread_of_classes(
         errors += error
         unbiased_errors += error * np.where(has_variance, np.sqrt(bessel(size)), 1)[units.groups]
         # For Satterthwaite's degrees of freedom, a side's squared errors are shared out as its squared weights are.
-        own_evenness = 1 / size**3 / total(share, 4)
+        own_evenness = evenness_of(size, total(share, 4))
         evenness = np.fmin(evenness, own_evenness)
         scale = own_squares * size * np.sqrt(bessel(size * own_evenness))
         expected_squares += np.square(share) / copies * np.where(has_variance, scale, 0)[units.groups]

@@ -6,23 +6,21 @@ nor other groups change a result, unless rows are counted: those draw from one s
 
 from __future__ import annotations  # naming np.random would import it
 
+from typing import NamedTuple
+
 import numpy as np
 
 from roccli.engine.cases import Cases
 from roccli.engine.ordering import run_edges
 
 
-class StratifiedUnits:
+class StratifiedUnits(NamedTuple):
     """Units are numbered in the order of their group, then their stratum (the classes they hold), then their rows."""
 
-    def __init__(self, of_row: np.ndarray, places: np.ndarray, strata: np.ndarray, counts: np.ndarray | None) -> None:
-        self.of_row = of_row  # for the positives, and then the negatives
-        self.places = places  # each unit's number within its group
-        self.strata = strata  # the unit at which each stratum starts, and lastly their number
-        self.counts = counts  # how many cases each unit stands for
-        sizes = np.diff(strata)
-        self.stratum_starts, self.stratum_sizes = strata[:-1].repeat(sizes), (sizes * 1.0).repeat(sizes)
-        self.most_in_group = int(places.max(initial=0)) + 1
+    of_row: np.ndarray  # for the positives, and then the negatives
+    places: np.ndarray  # each unit's number within its group
+    strata: np.ndarray  # the unit at which each stratum starts, and lastly their number
+    counts: np.ndarray | None  # how many cases each unit stands for
 
 
 def units_of(cases: Cases) -> StratifiedUnits:
@@ -49,10 +47,10 @@ def with_replacement(units: StratifiedUnits, seed: int, resamples: range) -> np.
     """The stratified bootstrap: how often each unit is drawn, by resample."""
     if units.counts is not None:
         return _multinomial(units.counts, units.strata, _generator(seed, resamples), len(resamples))
-    numbers = _uniform(units, seed, resamples)
-    picks = np.multiply(numbers, units.stratum_sizes, out=numbers).astype(np.intp)
-    picks += units.stratum_starts
-    picks += np.arange(0, picks.size, picks.shape[1])[:, None]
+    sizes, numbers = np.diff(units.strata), _uniform(units, seed, resamples)
+    numbers *= (sizes * 1.0).repeat(sizes)
+    picks = numbers.astype(np.intp)
+    picks += (units.strata[:-1] + np.arange(len(picks))[:, None] * len(units.places)).repeat(sizes, axis=1)
     return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
 
 
@@ -69,7 +67,7 @@ def _generator(seed: int, resamples: range) -> np.random.Generator:
 
 
 def _uniform(units: StratifiedUnits, seed: int, resamples: range) -> np.ndarray:
-    numbers, stream = np.empty((len(resamples), units.most_in_group)), np.random.PCG64DXSM(seed)
+    numbers, stream = np.empty((len(resamples), units.places.max() + 1)), np.random.PCG64DXSM(seed)
     generator, stride = np.random.Generator(stream), 1 << 40
     stream.advance(resamples.start * stride)
     for line in numbers:

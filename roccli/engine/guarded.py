@@ -55,6 +55,11 @@ class Guard(NamedTuple):
     size: Any
 
 
+def evenness_of(size: Any, fourth_shares: Any) -> Any:
+    """From Kish's size, and the sum of the fourth powers of the units' shares."""
+    return 1 / size**3 / fourth_shares
+
+
 def guard_of(auc: Any, moments: Moments) -> Guard:
     """One AUC's: unseen cases could all be ranked wrongly, or all rightly."""
     return Guard(auc, 1 - auc, moments.size)

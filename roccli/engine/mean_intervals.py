@@ -11,7 +11,7 @@ from roccli.engine.averages import mean
 from roccli.engine.class_spread import spread_of_classes
 from roccli.engine.comparison import Difference, difference_fields, point_difference
 from roccli.engine.distributions import critical_value, student_critical
-from roccli.engine.guarded import Guard, Moments, guard_of
+from roccli.engine.guarded import Guard, Moments, evenness_of, guard_of
 from roccli.engine.intervals import Confidence, Interval
 from roccli.engine.measures import auc
 from roccli.engine.ranking import Ranked
@@ -102,7 +102,7 @@ def _mean_and_spread(
     errors, size = shares * (values - centre), 1 / np.square(shares).sum(keepdims=True)
     squares = np.square(errors).sum()
     # Unlike placements, the groups' values may well be Gaussian, so their variance has only Student's degrees.
-    evenness, cubes = 1 / size**3 / np.square(np.square(shares)).sum(), (errors**3).sum(keepdims=True)
+    evenness, cubes = evenness_of(size, np.square(np.square(shares)).sum()), (errors**3).sum(keepdims=True)
     moments = Moments.of(squares * bessel(size), squares, cubes, size * evenness - 1, size, evenness)
     m = n = count * np.nan
     if confidence.method == "newcombe" and len(kept) > 1:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from roccli.engine.guarded import Moments
+from roccli.engine.guarded import Moments, evenness_of
 from roccli.engine.ranking import Groups, Outcome, Ranked, Side, Walk, Window, groups_of
 from roccli.engine.steps import Partial, cross, fold, merge
 
@@ -47,7 +47,7 @@ class Sums(NamedTuple):
 
     @property
     def evenness(self) -> np.ndarray:
-        return self.squared_shares**3 / self.fourth_shares
+        return evenness_of(self.size, self.fourth_shares)
 
 
 def once_per_score(work: Callable[[Ranked], Outcome]) -> Callable[[Ranked], Outcome]:

@@ -54,7 +54,8 @@ class Splitter:
         if not self.floats:
             return Cells({}, texts, rows, True, True)
         values, is_missing = grid.numbers(self.floats, self.mark, self.missing)
-        is_ordinary, values[is_missing] = are_ordinary(values), np.nan
+        is_ordinary = are_ordinary(values)  # before the gaps, which hold 0, become NaN
+        values[is_missing] = np.nan
         numbers = dict(zip(self.floats, values, strict=True))
         return Cells(numbers, texts, rows, is_ordinary, bool(is_missing.all(axis=0).any()))
 

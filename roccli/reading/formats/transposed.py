@@ -87,9 +87,7 @@ class TransposedReader(Reader):
 
 def _turn(block: Block) -> tuple[list[str], pa.Array, Callable[[str, int], Place]]:
     """The markers' names, and their cells with each marker's together."""
-    names, *cases = (
-        column if column.type == pa.string() else column.cast(pa.string()) for column in block.columns.values()
-    )
+    names, *cases = (arrow.cast(column, pa.string()) for column in block.columns.values())
     order = np.arange(block.rows * len(cases), dtype=np.int32).reshape(len(cases), -1).T
     cells = arrow.take(pa.concat_arrays(cases), order.ravel())
     return [name.strip(PADDING) for name in names.to_pylist()], cells, block.place
